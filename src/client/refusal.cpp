@@ -80,11 +80,12 @@ ApiError error_for(const Call& call, Status status, bool has_status) {
                call.subresource.empty() ? "" : " with that subresource");
     return {message, std::move(status), true};
   }
+  const ApiError::Refusal sort = ApiError("", status).refusal();
   withhold_secret_values(call, status);
   const std::string message =
       format("{}: {} ({}{}{}){}", describe(call), status.message.empty() ? "refused" : one_line(status.message),
              status.code.value_or(0), status.reason.empty() ? "" : " ", one_line(status.reason), advice_for(status));
-  return {message, std::move(status), unserved};
+  return {message, std::move(status), unserved, sort};
 }
 
 }  // namespace

@@ -14,7 +14,17 @@ struct Status;  // from <skeg/model/meta.hpp>
 /// The API server refused a request. `what()` names the verb and the object, and says what to do where that is known.
 class ApiError : public Error {
  public:
-  ApiError(const std::string& message, Status status, bool kind_missing = false);
+  /// What sort of refusal it is, which says whether to try again.
+  enum class Refusal {
+    passing,                ///< It may not last: an outage, a conflict, a quota, or an admission webhook or policy.
+    denied,                 ///< The caller lacks a right.
+    namespace_terminating,  ///< Nothing can be created in a namespace that is being deleted.
+    invalid,                ///< The request itself is wrong.
+    immutable,              ///< It changes a field that cannot be changed once the object exists.
+  };
+
+  /// Without a `refusal`, the status is classified.
+  ApiError(const std::string& message, Status status, bool kind_missing = false, std::optional<Refusal> refusal = {});
 
   /// The HTTP status, such as 409.
   int code() const;
@@ -22,6 +32,10 @@ class ApiError : public Error {
   const std::string& reason() const;
   /// The server's answer. For a Secret, text that may quote a value has been taken out.
   const Status& status() const { return *status_; }
+  /// Judged from the server's whole answer, so it is the same for a Secret as for any other kind.
+  Refusal refusal() const { return refusal_; }
+  /// Whether the same request would only be refused again: it is `invalid` or `immutable`.
+  bool is_final() const { return refusal_ == Refusal::invalid || refusal_ == Refusal::immutable; }
   /// Whether this 404 is about the kind, as when its CRD is not installed, and not about one object.
   bool kind_missing() const { return kind_missing_; }
   /// How long the server asked us to stay away.
@@ -30,6 +44,7 @@ class ApiError : public Error {
  private:
   std::shared_ptr<const Status> status_;
   bool kind_missing_;
+  Refusal refusal_;
 };
 
 /// No whole reply came: the server is unreachable or not trusted, the connection broke, or the deadline passed.

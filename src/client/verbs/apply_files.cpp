@@ -59,7 +59,7 @@ void at(const Manifest& manifest, const std::function<void()>& step) {
   try {
     step();
   } catch (const ApiError& error) {
-    throw ApiError(placed(error), error.status(), error.kind_missing());
+    throw ApiError(placed(error), error.status(), error.kind_missing(), error.refusal());
   } catch (const TransportError& error) {
     throw TransportError(placed(error), error.may_have_landed());
   } catch (const TimedOut& error) {
