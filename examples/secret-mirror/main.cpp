@@ -41,6 +41,7 @@ skeg::Operator make_operator() {
   skeg::Operator op{"secret-mirror"};
   op.control<Secret>(reconcile)
       .when([](const Secret& secret) { return secret.metadata.annotations.contains(mirror_to); })
+      .clean_up_when_deselected()  // Removing the annotation removes the copies.
       .owns<Secret>()
       .reads<Namespace>();
   return op;

@@ -18,7 +18,7 @@ Filter Filter::by_labels(std::string namespace_, Selector labels) {
   return filter;
 }
 
-Filter Filter::by_owner(std::string uid) { return {.term = FacetValue{{Facet::Kind::owner}, std::move(uid)}}; }
+Filter Filter::by_owner(std::string owner) { return {.term = FacetValue{{Facet::Kind::owner}, std::move(owner)}}; }
 
 Filter Filter::by_index(std::string index, std::string value) {
   return {.term = FacetValue{{Facet::Kind::index, std::move(index)}, std::move(value)}};

@@ -17,7 +17,8 @@ struct Filter {
 
   /// A label selector, narrowed by its equalities.
   static Filter by_labels(std::string namespace_, Selector labels);
-  static Filter by_owner(std::string uid);
+  /// By the owner's UID, or by its name as a child's mark has it.
+  static Filter by_owner(std::string owner);
   static Filter by_index(std::string index, std::string value);
 
   /// For people: "in shop with labels app=web".

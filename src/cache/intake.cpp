@@ -41,6 +41,7 @@ Sighting Intake::from_watch(Format format, std::string_view bytes, const std::fu
   std::string stripped = strip_managed_fields(format, bytes);
   Record record = summarize(read_metadata(format, stripped));
   record.format = format;
+  record.may_have_notes = may_have_notes(bytes);
   record.fingerprint = fingerprint_of(format, stripped);
   Sighting sighting{.key = record.key, .uid = record.uid, .version = record.version};
 

@@ -1,6 +1,7 @@
 #include "cache/record.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include <skeg/model/detail/codec.hpp>
 #include <skeg/model/detail/format.hpp>
@@ -34,7 +35,7 @@ std::vector<std::string> Record::values(const Facet& facet) const {
       break;
     case Facet::Kind::owner:
       if (const std::string_view owner = owner_uid(); !owner.empty()) found.emplace_back(owner);
-      break;
+      [[fallthrough]];
     case Facet::Kind::index:
       for (const FacetValue& term : indexed) {
         if (term.facet == facet) found.emplace_back(term.value);
@@ -55,18 +56,28 @@ Record summarize(ObjectMeta metadata) {
   for (OwnerReference& owner : metadata.ownerReferences) {
     if (owner.controller.value_or(false)) record.controller_uid = std::move(owner.uid);
   }
+  if (const auto mark = metadata.annotations.find(owner_annotation); mark != metadata.annotations.end()) {
+    const std::string& text = mark->second;
+    if (std::ranges::count(text, '/') == 3)
+      record.indexed.push_back({{Facet::Kind::owner}, text.substr(0, text.rfind('/'))});
+  }
   return record;
+}
+
+bool may_have_notes(std::string_view bytes) {
+  return memmem(bytes.data(), bytes.size(), notes_manager.data(), notes_manager.size()) != nullptr;
 }
 
 RecordPtr record_of(Format format, std::string_view bytes) {
   std::string stripped = strip_managed_fields(format, bytes);
   ObjectMeta metadata = read_metadata(format, stripped);
-  return record_of(format, std::move(stripped), std::move(metadata));
+  return record_of(format, bytes, std::move(stripped), std::move(metadata));
 }
 
-RecordPtr record_of(Format format, std::string stripped, ObjectMeta metadata) {
+RecordPtr record_of(Format format, std::string_view bytes, std::string stripped, ObjectMeta metadata) {
   Record record = summarize(std::move(metadata));
   record.format = format;
+  record.may_have_notes = may_have_notes(bytes);
   record.bytes = Packed(std::move(stripped));
   return std::make_shared<const Record>(std::move(record));
 }

@@ -38,6 +38,13 @@ struct FacetValue {
 /// The label that ties a child to an owner that it cannot have a reference to. Its value is the owner's UID.
 inline const std::string owner_label = "skeg.dev/owner-uid";
 
+/// The annotation that names a child's owner, as "Widget.example.com/shop/web", then a slash and the UID if the child
+/// goes with that owner.
+inline const std::string owner_annotation = "skeg.dev/owner";
+
+/// The field manager whose entry holds the runtime's notes on an owner. See control/owner_notes.hpp.
+inline const std::string notes_manager = "skeg.dev/notes";
+
 /// One version of one object: its bytes, and the few facts that are needed without decoding them. Never changed once
 /// shared, so it may be read without a lock.
 struct Record {
@@ -46,11 +53,12 @@ struct Record {
   std::string version{};
   std::int64_t generation = 0;
   bool deleting = false;
+  bool may_have_notes = false;  ///< All that is kept of its managed fields.
   Format format = Format::json;
   std::string controller_uid{};
   std::vector<std::string> finalizers{};
   std::shared_ptr<const Labels> labels{};  ///< Never null; neighbours with equal labels share them.
-  std::vector<FacetValue> indexed{};       ///< What users' index functions gave.
+  std::vector<FacetValue> indexed{};       ///< What users' index functions gave, and the owner that its mark names.
   std::size_t fingerprint = 0;             ///< A hash of the bytes.
   Packed bytes{};
 
@@ -70,8 +78,11 @@ Record summarize(ObjectMeta metadata);
 /// A record of a reply, outside any cache.
 RecordPtr record_of(Format format, std::string_view bytes);
 
-/// The same, for a caller that has stripped the managed fields and read the metadata already.
-RecordPtr record_of(Format format, std::string stripped, ObjectMeta metadata);
+/// The same, for a caller that has stripped the managed fields off `bytes` and read the metadata already.
+RecordPtr record_of(Format format, std::string_view bytes, std::string stripped, ObjectMeta metadata);
+
+/// For an object with its managed fields.
+bool may_have_notes(std::string_view bytes);
 
 ObjectMeta metadata_in(const Record& record);
 

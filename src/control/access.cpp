@@ -3,7 +3,9 @@
 #include <skeg/control/access.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "control/children.hpp"
+#include "control/children/contributions.hpp"
+#include "control/children/family.hpp"
+#include "control/children/writer.hpp"
 #include "control/reading.hpp"
 
 namespace skeg {
@@ -17,15 +19,16 @@ bool decode_into(const RecordPtr& record, const KindInfo& kind, void* out) {
 }
 
 void decode_matches(Gateway& gateway, const KindInfo& kind, const Filter& filter, const Appender& append) {
-  for (const RecordPtr& record : read_all(gateway, binding_of(gateway, kind), filter))
+  const Binding& binding = binding_of(gateway, kind);
+  for (const RecordPtr& record : read_whole(gateway, binding, filter, search(gateway, binding, filter))) {
     decode_into(record, kind, append());
+  }
 }
 
-std::vector<ObjectMeta> matching_metadata(Gateway& gateway, const Resource& resource, const Filter& filter) {
+std::vector<ObjectMeta> metadata_of_each(const std::vector<RecordPtr>& records) {
   std::vector<ObjectMeta> found;
-  for (const RecordPtr& record : search(gateway, metadata_binding(gateway, resource), filter)) {
-    found.push_back(metadata_in(*record));
-  }
+  found.reserve(records.size());
+  for (const RecordPtr& record : records) found.push_back(metadata_in(*record));
   return found;
 }
 
@@ -74,7 +77,12 @@ void Access::list_into(Target target, const Search& search, const Appender& appe
 }
 
 void Access::owned_into(Target target, const Appender& append) {
-  decode_matches(*gateway_, kind_of(target), Filter::by_owner(gateway_->pass.record->uid), append);
+  const KindInfo kind = kind_of(target);
+  const Binding& binding = binding_of(*gateway_, kind);
+  const Filter filter = Filter::by_owner(gateway_->pass.record->uid);
+  for (const RecordPtr& record : read_whole(*gateway_, binding, filter, children_in(*gateway_, binding))) {
+    decode_into(record, kind, append());
+  }
 }
 
 void Access::lookup_into(Target target, const std::string& index, const std::string& value, const Appender& append) {
@@ -99,11 +107,17 @@ std::optional<ObjectMeta> Access::cached_metadata(Target target, const Key& key)
 
 std::vector<ObjectMeta> Access::search_metadata(Target target, const Search& search) {
   const Resource resource = kind_of(target).resource;
-  return matching_metadata(*gateway_, resource, filter_for(gateway_->pass, resource, search));
+  const Filter filter = filter_for(gateway_->pass, resource, search);
+  return metadata_of_each(detail::search(*gateway_, metadata_binding(*gateway_, resource), filter));
 }
 
 std::vector<ObjectMeta> Access::children_metadata(Target target) {
-  return matching_metadata(*gateway_, kind_of(target).resource, Filter::by_owner(gateway_->pass.record->uid));
+  const Resource resource = kind_of(target).resource;
+  for (const Binding& binding : gateway_->pass.bindings.declared()) {
+    if (binding.use->owns && binding.kind.resource == resource)
+      return metadata_of_each(children_in(*gateway_, binding));
+  }
+  return metadata_of_each(children_in(*gateway_, metadata_binding(*gateway_, resource)));
 }
 
 void Access::apply_into(Target target, Json child, const ChildOptions& options, void* out) {
@@ -130,9 +144,16 @@ bool Access::contribute_into(Target target, Json partial, void* out) {
   return exists;
 }
 
+bool Access::remove_child(Target target, const Key& key, const ChildOptions& options, Propagation propagation) {
+  bool gone = false;
+  noting_failure(*gateway_,
+                 [&] { gone = detail::remove_child(*gateway_, kind_of(target), key, options, propagation); });
+  return gone;
+}
+
 void Access::keep_child(Target target, const Key& key) {
   const KindInfo kind = kind_of(target);
-  gateway_->pass.kept.insert({kind.resource.full_name(), full_key(gateway_->pass, kind.resource, key)});
+  gateway_->pass.handled.kept.insert({kind.resource.full_name(), full_key(gateway_->pass, kind.resource, key)});
 }
 
 }  // namespace skeg

@@ -62,9 +62,18 @@ Call call_for(const EventSeries::Write& write, const std::string& instance) {
   return call;
 }
 
-bool is_namespace_going(const ApiError& error) {
-  const auto& details = error.status().details;
-  return details && std::ranges::count(details->causes, "NamespaceTerminating", &StatusCause::reason) > 0;
+bool is_namespace_going(const ApiError& error) { return error.refusal() == ApiError::Refusal::namespace_terminating; }
+
+// A namespace that is being deleted takes no Event, and would not keep one. A warning must outlast it.
+void deliver(const EventSeries::Write& write, const std::string& instance, const Client& client) {
+  Call call = call_for(write, instance);
+  try {
+    send(client, call);
+  } catch (const ApiError& error) {
+    if (!write.occurrence.warning || write.exists || (!is_namespace_going(error) && error.code() != 404)) throw;
+    call.key.namespace_ = client.default_namespace();
+    send(client, std::move(call));
+  }
 }
 
 }  // namespace
@@ -113,7 +122,7 @@ void EventRecorder::run(const std::stop_token& stop) {
 Delivery EventRecorder::send_one(const EventSeries::Write& write, const Client& client) {
   if (!write.allowed()) return Delivery::abandoned;
   try {
-    send(client, call_for(write, instance_));
+    deliver(write, instance_, client);
     return Delivery::stored;
   } catch (const ApiError& error) {
     if (error.code() == 409) return Delivery::stored;

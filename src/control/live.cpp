@@ -31,4 +31,17 @@ std::vector<RecordPtr> list_live(Hub& hub, const Client& client, const Query& qu
   return records;
 }
 
+Json read_with_managers(const Client& client, const Resource& resource, const Key& key) {
+  return parse_json(send(client, {.resource = resource, .verb = Verb::get, .key = key}).body);
+}
+
+RecordPtr patch_metadata_of(const Client& client, const Resource& resource, const Record& current, Json metadata) {
+  metadata["resourceVersion"] = current.version;
+  const Reply reply = send(client, {.resource = resource,
+                                    .verb = Verb::patch,
+                                    .key = current.key,
+                                    .body = dump_json({{"metadata", std::move(metadata)}})});
+  return record_of(reply.format, reply.body);
+}
+
 }  // namespace skeg::detail

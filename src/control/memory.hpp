@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,10 +18,11 @@ using ObjectId = std::pair<std::string, Key>;
 
 /// What is known of an object that earlier passes applied.
 struct Applied {
-  std::size_t wanted = 0;   ///< A hash of what was applied, Secret values included. It never leaves the process.
-  std::string version{};    ///< A version known to need no apply,
-  std::size_t content = 0;  ///< and a hash of it without status and bookkeeping.
-  unsigned repairs = 0;     ///< In a row, each soon after the one before.
+  std::size_t wanted = 0;      ///< A hash of what was applied, Secret values included. It never leaves the process.
+  std::string version{};       ///< A version known to need no apply,
+  std::size_t content = 0;     ///< and a hash of it without status and bookkeeping.
+  unsigned repairs = 0;        ///< In a row, each soon after the one before.
+  unsigned contributions = 0;  ///< How many of this object's contributions it is known to hold.
   Instant last_repair{};
 };
 
@@ -29,11 +32,17 @@ struct Doubt {
   Key key{};
 };
 
+/// Lists by the name of the annotation that holds each.
+using OwnerNotes = std::map<std::string, std::set<std::string>>;
+
 /// What the passes of one object hand on to each other. It only saves requests and settles doubts, so losing it in a
 /// restart is harmless. Only the running pass touches it.
 struct Memory {
   std::map<ObjectId, Applied> applied{};
   std::vector<Doubt> doubts{};
+  std::optional<OwnerNotes> notes{};  ///< As the object's managed fields hold them, once read.
+  std::set<std::string> copies{};     ///< The UIDs of objects that only look like its children.
+  bool selection_stored = false;      ///< Since the object was last outside the selection.
 };
 
 }  // namespace skeg::detail

@@ -1,9 +1,10 @@
 #include "control/own_metadata.hpp"
 
 #include <algorithm>
-#include <sstream>
 
+#include "control/live.hpp"
 #include "control/marks.hpp"
+#include "control/owner_notes.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -14,13 +15,8 @@ RecordPtr patch_metadata(PassState& pass, const Client& client, const std::funct
   for (int attempt = 1; current; ++attempt) {
     Json metadata = edit(*current);
     if (metadata.is_null()) return current;
-    metadata["resourceVersion"] = current->version;
     try {
-      const Reply reply = send(client, {.resource = pass.resource(),
-                                        .verb = Verb::patch,
-                                        .key = pass.key(),
-                                        .body = dump_json({{"metadata", std::move(metadata)}})});
-      return record_of(reply.format, reply.body);
+      return patch_metadata_of(client, pass.resource(), *current, std::move(metadata));
     } catch (const ApiError& error) {
       if (!is_outdated(error) || attempt == most_conflicts) throw;
     }
@@ -29,25 +25,49 @@ RecordPtr patch_metadata(PassState& pass, const Client& client, const std::funct
   return nullptr;
 }
 
-std::set<std::string> kinds_in(const Record& record, const std::string& controller) {
-  std::istringstream text(metadata_in(record).annotations[kinds_annotation(controller)]);
-  std::set<std::string> kinds;
-  for (std::string kind; std::getline(text, kind, ',');) kinds.insert(kind);
-  return kinds;
+Json own_changes(PassState& pass, const Client& client, const Record& record) {
+  ObjectMeta metadata = metadata_in(record);
+  std::vector<std::string>& finalizers = metadata.finalizers;
+  for (const std::string& name : pass.own.finalizers) {
+    if (!record.deleting && std::ranges::count(finalizers, name) == 0) finalizers.push_back(name);
+  }
+  const bool has_children_by_label = std::ranges::count(finalizers, children_finalizer(pass.spec.name)) > 0;
+  Json changes = changes_to_notes(pass, client, record, metadata, has_children_by_label);
+  if (finalizers != record.finalizers) changes["finalizers"] = finalizers;
+
+  const auto annotate = [&](const std::string& name, const std::string& value) {
+    const auto stored = metadata.annotations.find(name);
+    if (stored == metadata.annotations.end() || stored->second != value) changes["annotations"][name] = value;
+  };
+  for (const auto& [name, value] : pass.own.annotations) annotate(name, value);
+  if (pass.spec.has_selection() && !pass.report.cleanup && holds_our_finalizer(pass.spec, finalizers)) {
+    // Only once, or two deployments whose selections overlap would take turns for ever.
+    const std::string name = selection_annotation(pass.spec.name);
+    if (!pass.memory().selection_stored || !metadata.annotations.contains(name)) annotate(name, pass.selection);
+  }
+  return changes;
 }
 
 }  // namespace
 
-RecordPtr add_finalizers(PassState& pass, const Client& client, const std::vector<std::string>& names) {
-  RecordPtr result = patch_metadata(pass, client, [&](const Record& record) {
-    std::vector<std::string> finalizers = record.finalizers;
-    std::ranges::copy_if(names, std::back_inserter(finalizers),
-                         [&](const auto& name) { return !record.has_finalizer(name); });
-    return record.deleting || finalizers == record.finalizers ? Json() : Json{{"finalizers", finalizers}};
+bool holds_our_finalizer(const ControllerSpec& spec, const std::vector<std::string>& finalizers) {
+  return std::ranges::any_of(finalizers, [&](const std::string& name) {
+    return name == children_finalizer(spec.name) ||
+           std::ranges::any_of(spec.finalizers, [&](const auto& declared) { return declared.first == name; });
   });
-  const auto holds = [&](const std::string& name) { return result->has_finalizer(name); };
+}
+
+RecordPtr store_own_metadata(PassState& pass, const Client& client) {
+  Memory& memory = pass.memory();
+  RecordPtr result = patch_metadata(pass, client, [&](const Record& record) {
+    return record.deleting && !pass.record->deleting ? Json() : own_changes(pass, client, record);
+  });
   if (!result || (result->deleting && !pass.record->deleting)) return nullptr;
-  if (std::ranges::all_of(names, holds)) return result;
+  if (result->may_have_notes) memory.notes = pass.own.notes;
+  memory.selection_stored = !pass.report.cleanup && holds_our_finalizer(pass.spec, result->finalizers);
+  if (std::ranges::all_of(pass.own.finalizers, [&](const std::string& name) { return result->has_finalizer(name); })) {
+    return result;
+  }
   throw Error(format("cannot add a finalizer to {}: it is being deleted, or a webhook removes it",
                      describe(pass.resource(), pass.key())));
 }
@@ -55,31 +75,19 @@ RecordPtr add_finalizers(PassState& pass, const Client& client, const std::vecto
 void remove_finalizer(PassState& pass, const Client& client, const std::string& name) {
   patch_metadata(pass, client, [&](const Record& record) {
     std::vector<std::string> finalizers = record.finalizers;
-    return std::erase(finalizers, name) == 0 ? Json() : Json{{"finalizers", finalizers}};
+    if (std::erase(finalizers, name) == 0) return Json();
+    Json changes{{"finalizers", finalizers}};
+    if (!record.deleting && !holds_our_finalizer(pass.spec, finalizers)) {
+      changes["annotations"][selection_annotation(pass.spec.name)] = nullptr;
+    }
+    return changes;
   });
 }
 
-void record_child_kind(PassState& pass, const Client& client, const Resource& kind) {
-  const std::string name = kind.api_version() + "/" + kind.kind;
-  if (pass.recorded_kinds.contains(name)) return;
-  patch_metadata(pass, client, [&](const Record& record) {
-    std::set<std::string> kinds = kinds_in(record, pass.spec.name);
-    if (!kinds.insert(name).second) return Json();
-    std::string text;
-    for (const std::string& entry : kinds) text += (text.empty() ? "" : ",") + entry;
-    return Json{{"annotations", {{kinds_annotation(pass.spec.name), text}}}};
-  });
-  pass.recorded_kinds.insert(name);
-}
-
-std::vector<std::pair<std::string, std::string>> recorded_child_kinds(const PassState& pass) {
-  std::vector<std::pair<std::string, std::string>> kinds;
-  const RecordPtr newest = pass.newest();
-  for (const std::string& entry : kinds_in(newest ? *newest : *pass.record, pass.spec.name)) {
-    const std::size_t slash = entry.rfind('/');
-    if (slash != std::string::npos) kinds.emplace_back(entry.substr(0, slash), entry.substr(slash + 1));
-  }
-  return kinds;
+bool was_selected_here(const PassState& pass) {
+  const ObjectMeta metadata = metadata_in(*pass.record);
+  const auto stored = metadata.annotations.find(selection_annotation(pass.spec.name));
+  return stored == metadata.annotations.end() || stored->second == pass.selection;
 }
 
 }  // namespace skeg::detail

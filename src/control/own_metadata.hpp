@@ -9,15 +9,15 @@
 // undo someone else's change nor reach a successor. An apply would erase what earlier applies set.
 namespace skeg::detail {
 
-/// Returns the object with all of these finalizers, or null if it is gone or being deleted.
-RecordPtr add_finalizers(PassState& pass, const Client& client, const std::vector<std::string>& names);
+bool holds_our_finalizer(const ControllerSpec& spec, const std::vector<std::string>& finalizers);
+
+/// Stores what `pass.own` asks for and the object lacks, in one write. Returns the object as it then is, or null if it
+/// is gone or its deletion has begun.
+RecordPtr store_own_metadata(PassState& pass, const Client& client);
 
 void remove_finalizer(PassState& pass, const Client& client, const std::string& name);
 
-/// Notes on the object that it has untyped children of this kind.
-void record_child_kind(PassState& pass, const Client& client, const Resource& kind);
-
-/// The API versions and kinds so noted.
-std::vector<std::pair<std::string, std::string>> recorded_child_kinds(const PassState& pass);
+/// Whether no other deployment of the controller has selected the object since this one.
+bool was_selected_here(const PassState& pass);
 
 }  // namespace skeg::detail

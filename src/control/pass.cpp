@@ -2,8 +2,9 @@
 
 #include <skeg/control/pass.hpp>
 
+#include "control/children/family.hpp"
+#include "control/owner_notes.hpp"
 #include "control/pass_state.hpp"
-#include "control/pruning.hpp"
 
 namespace skeg {
 
@@ -26,6 +27,17 @@ const Log& PassBase::log() const { return gateway().pass.log; }
 std::stop_token PassBase::stop_token() const { return gateway().pass.stop; }
 
 Access PassBase::as(const Key& service_account) { return Access(gateway().pass.act_as(service_account)); }
+
+Access PassBase::live() {
+  detail::PassState& pass = gateway().pass;
+  return Access(pass.gateways.emplace_back(detail::Gateway{.pass = pass, .client = pass.own_client(), .live = true}));
+}
+
+void PassBase::annotate(const std::string& name, std::string value) {
+  gateway().pass.own.annotations[name] = std::move(value);
+}
+
+bool PassBase::orphaning() { return is_orphaning(gateway().pass); }
 
 std::vector<Resource> PassBase::child_kinds() {
   std::vector<Resource> kinds = untyped_child_kinds(gateway());

@@ -41,7 +41,7 @@ Gateway& PassState::act_as(const Key& service_account) {
   }
   const std::string user = "system:serviceaccount:" + account.namespace_ + ":" + account.name;
   return gateways.emplace_back(
-      Gateway{.pass = *this, .client = gateways.front().client.as({.user = user}), .live = true});
+      Gateway{.pass = *this, .client = own_client().as({.user = user}), .live = true, .impersonates = true});
 }
 
 bool is_outdated(const ApiError& error) {

@@ -28,8 +28,32 @@ struct Gateway {
   PassState& pass;
   Client client;
   bool live = false;  ///< Reads go to the server, which checks this identity's rights.
+  bool impersonates = false;
   bool prunes = false;
   std::map<ObjectId, RecordPtr> fetched{};  ///< What its reads got from the server; null for an absent object.
+};
+
+/// What a pass wants in the metadata of its own object.
+struct OwnMetadata {
+  std::vector<std::string> finalizers{};
+  std::map<std::string, std::string> annotations{};
+  std::optional<OwnerNotes> notes{};  ///< Once read.
+  bool is_overdue = false;            ///< No child may be made before this is stored.
+  std::optional<bool> orphaning{};    ///< Once asked.
+};
+
+/// The calls to `contribute` that a pass has made for one object.
+struct Contributions {
+  Gateway* gateway = nullptr;
+  const Binding* binding = nullptr;
+  unsigned count = 0;
+};
+
+/// What a pass has done to other objects.
+struct Handled {
+  std::set<ObjectId> kept{};     ///< Applied, created once, contributed to or kept.
+  std::set<std::string> tied{};  ///< The UIDs of children whose marks it has brought up to date.
+  std::map<ObjectId, Contributions> contributions{};
 };
 
 /// Everything about one running pass. The files of this folder that take one each do one job with it.
@@ -44,13 +68,14 @@ struct PassState {
   std::stop_token stop;
   Log log;
   PassReport& report;
+  const std::string& selection;  ///< Tells this deployment of the controller from one that selects other objects.
   std::optional<Instant> frozen_time{};  ///< Set under a test's clock.
 
   RecordPtr record = dispatch.record;  ///< The version that the reconciler is given.
   std::optional<Value> status{};       ///< What `Pass::status()` edits.
   std::optional<Instant> timer{};
-  std::set<ObjectId> kept{};               ///< Applied, created once, contributed to or kept.
-  std::set<std::string> recorded_kinds{};  ///< Known to be in the object's annotation, which is costly to read.
+  OwnMetadata own{};
+  Handled handled{};
   std::deque<Gateway> gateways{};
   Redactor redactor{};
   std::exception_ptr failure{};  ///< The first exception.
@@ -68,6 +93,9 @@ struct PassState {
 
   void wake_at(Instant time) { timer = timer ? std::min(*timer, time) : time; }
   void send_event(const std::string& reason, const std::string& note, const EventOptions& options) const;
+
+  /// With the operator's own rights.
+  const Client& own_client() const { return gateways.front().client; }
 
   /// A new gateway with the rights of a ServiceAccount.
   Gateway& act_as(const Key& service_account);

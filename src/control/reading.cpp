@@ -1,13 +1,17 @@
 #include "control/reading.hpp"
 
+#include <algorithm>
+
 #include "control/live.hpp"
 
 namespace skeg::detail {
 namespace {
 
 void note_read(PassState& pass, const Resource& resource, const std::string& what) {
-  if (pass.report.reads.size() < PassReport::most_listed)
-    pass.report.reads.push_back(resource.full_name() + " " + what);
+  std::vector<std::string>& reads = pass.report.reads;
+  if (reads.size() >= PassReport::most_listed) return;
+  std::string text = resource.full_name() + " " + what;
+  if (std::ranges::count(reads, text) == 0) reads.push_back(std::move(text));
 }
 
 void pin(PassState& pass, const KindInfo& kind, const Key& key, const RecordPtr& record) {
@@ -118,8 +122,8 @@ std::vector<RecordPtr> search(Gateway& gateway, const Binding& binding, const Fi
   });
 }
 
-std::vector<RecordPtr> read_all(Gateway& gateway, const Binding& binding, const Filter& filter) {
-  std::vector<RecordPtr> found = search(gateway, binding, filter);
+std::vector<RecordPtr> read_whole(Gateway& gateway, const Binding& binding, const Filter& filter,
+                                  std::vector<RecordPtr> found) {
   if (gateway.live || binding.sources[0]->scope().metadata_only) found = fetch_all(gateway, binding, filter, found);
   for (const RecordPtr& record : found) pin(gateway.pass, binding.kind, record->key, record);
   return found;

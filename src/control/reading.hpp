@@ -32,7 +32,8 @@ RecordPtr reread(Gateway& gateway, const Binding& binding, const Key& key);
 /// The matching records as cached, which may hold only metadata.
 std::vector<RecordPtr> search(Gateway& gateway, const Binding& binding, const Filter& filter);
 
-/// The matching objects, whole.
-std::vector<RecordPtr> read_all(Gateway& gateway, const Binding& binding, const Filter& filter);
+/// The objects that a search by `filter` has found in the cache, whole.
+std::vector<RecordPtr> read_whole(Gateway& gateway, const Binding& binding, const Filter& filter,
+                                  std::vector<RecordPtr> found);
 
 }  // namespace skeg::detail

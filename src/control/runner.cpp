@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "client/exception_text.hpp"
+#include "control/children/contributions.hpp"
+#include "control/children/expiry.hpp"
+#include "control/children/family.hpp"
+#include "control/children/refusals.hpp"
 #include "control/live.hpp"
 #include "control/marks.hpp"
 #include "control/own_metadata.hpp"
-#include "control/pruning.hpp"
 #include "control/status.hpp"
 
 namespace skeg::detail {
@@ -57,6 +60,8 @@ class Runner {
   }
 
  private:
+  enum class Duty { none, reconcile, clean_up };
+
   /// Nothing if the object needs no pass after all.
   std::optional<Outcome> act() {
     settle_doubts();
@@ -64,10 +69,10 @@ class Runner {
     if (gone_) return std::nullopt;
 
     try {
-      bool wanted = decode_if_wanted();
-      if (wanted && store_finalizers()) wanted = !gone_ && decode_if_wanted();
-      if (gone_) return std::nullopt;
-      if (!wanted) return holds_our_finalizer() ? clean_up() : std::nullopt;
+      Duty duty = find_duty();
+      if (duty == Duty::reconcile && prepare_object()) duty = gone_ ? Duty::none : find_duty();
+      if (duty == Duty::none) return std::nullopt;
+      if (duty == Duty::clean_up) return clean_up();
     } catch (const Unfit& unfit) {
       has_status_to_store_ = true;
       pass_.log.error("{}", unfit.what());
@@ -105,16 +110,22 @@ class Runner {
     return scope.selects(*pass_.record);
   }
 
-  bool holds_our_finalizer() const {
-    const auto holds = [&](const auto& finalizer) { return pass_.record->has_finalizer(finalizer.first); };
-    return std::ranges::any_of(spec_.finalizers, holds) || pass_.record->has_finalizer(children_finalizer(spec_.name));
-  }
-
-  /// Whether the object is one to reconcile. It is decoded if so, or if it needs cleaning up.
-  bool decode_if_wanted() {
-    const bool matches = !pass_.record->deleting && is_in_selection();
-    if (matches || holds_our_finalizer()) decode();
-    return matches && (!spec_.predicate || spec_.predicate(object_->get()));
+  /// The object is decoded unless there is nothing to do.
+  Duty find_duty() {
+    const bool deleting = pass_.record->deleting;
+    const bool is_due =
+        (deleting || spec_.cleans_up_deselected) && holds_our_finalizer(spec_, pass_.record->finalizers);
+    if (deleting && !is_due) return Duty::none;
+    // Outside the selection it may have been paused, or be another deployment's.
+    const bool is_owed_cleanup = is_due && was_selected_here(pass_);
+    bool selected = is_in_selection();
+    if (selected || is_owed_cleanup) decode();
+    if (deleting && is_owed_cleanup) return Duty::clean_up;
+    selected = selected && (!spec_.predicate || spec_.predicate(object_->get()));
+    if (selected) return deleting ? Duty::clean_up : Duty::reconcile;
+    pass_.memory().selection_stored = false;
+    if (deleting) pass_.log.info("its cleanup is left to the deployment in {}", selection_annotation(spec_.name));
+    return is_owed_cleanup ? Duty::clean_up : Duty::none;
   }
 
   void decode() {
@@ -135,21 +146,28 @@ class Runner {
     return object_ && spec_.status.type != nullptr ? spec_.status.of(object_->get()) : nullptr;
   }
 
-  /// True if any was missing. The pass goes on with the patched object, so a new one costs one pass and not two.
-  bool store_finalizers() {
-    std::vector<std::string> missing;
+  /// True if that changed it. The pass goes on with the patched object, so a new one costs one pass and not two.
+  bool prepare_object() {
     for (const auto& [name, cleanup] : spec_.finalizers) {
-      if (std::ranges::count(spec_.finalizers_not_added, name) > 0) continue;
-      if (!pass_.record->has_finalizer(name)) missing.push_back(name);
+      if (std::ranges::count(spec_.finalizers_not_added, name) == 0) pass_.own.finalizers.push_back(name);
     }
-    if (missing.empty()) return false;
-    pass_.record = or_current(add_finalizers(pass_, client_, missing));
-    return true;
+    if (pass_.own.finalizers.empty() && !holds_our_finalizer(spec_, pass_.record->finalizers)) return false;
+    const RecordPtr before = pass_.record;
+    pass_.record = or_current(store_own_metadata(pass_, client_));
+    pass_.own.finalizers.clear();
+    return gone_ || pass_.record->version != before->version;
+  }
+
+  Outcome invoke(const ErasedReconciler& function) try {
+    return function(object_->get(), pass_.gateways.front());
+  } catch (const ImmutableChange& error) {
+    pass_.log.error("{}", pass_.redactor.clean(error.what()));
+    return failed("ImmutableField", error.what());
   }
 
   Outcome call(const ErasedReconciler& function) {
     has_status_to_store_ = true;
-    Outcome outcome = function(object_->get(), pass_.gateways.front());
+    Outcome outcome = invoke(function);
     if (expired_.stop_requested()) throw Cancelled();
     if (const auto delay = outcome.retry_delay()) pass_.wake_at(pass_.now() + delay->value());
     return outcome;
@@ -157,10 +175,16 @@ class Runner {
 
   Outcome reconcile() {
     Outcome outcome = call(spec_.reconcile);
-    if (outcome.is_done() && !pass_.guard->tally().failed) {
+    const bool is_whole = outcome.is_done() && !pass_.guard->has_failed();
+    if (is_whole) {
       prune();
-      std::erase_if(pass_.memory().applied, [&](const auto& entry) { return !pass_.kept.contains(entry.first); });
+      withdraw_surplus_contributions(pass_);
+      forget_unmentioned_jobs(pass_);
+      std::erase_if(pass_.memory().applied,
+                    [&](const auto& entry) { return !pass_.handled.kept.contains(entry.first); });
     }
+    mend_marks(pass_.gateways.front(), [&]() -> Gateway& { return deleting_gateway(); }, is_whole);
+    store_own_metadata(pass_, client_);
     return outcome;
   }
 
@@ -175,8 +199,12 @@ class Runner {
     report_.cleanup = true;
     for (const auto& [name, cleanup] : spec_.finalizers) {
       if (!pass_.record->has_finalizer(name)) continue;
-      if (Outcome outcome = call(cleanup); !outcome.is_done()) return outcome;
-      if (!pass_.guard->tally().failed) prune();
+      Outcome outcome = call(cleanup);
+      if (!outcome.is_done()) {
+        store_own_metadata(pass_, client_);
+        return outcome;
+      }
+      if (!pass_.guard->has_failed()) prune();
       remove_finalizer(pass_, client_, name);
     }
     if (const std::string name = children_finalizer(spec_.name); pass_.record->has_finalizer(name)) {

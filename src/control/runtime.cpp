@@ -27,11 +27,13 @@ class Runtime::Core {
                const Client& base)
         : spec(std::move(declared)),
           bindings(*spec, hub, options.namespaces),
-          client(base.with_field_manager(spec->name)) {}
+          client(base.with_field_manager(spec->name)),
+          selection(format("{};{};{}", options.home, spec->labels.str(), spec->fields.str())) {}
 
     std::shared_ptr<const ControllerSpec> spec;
     Bindings bindings;
     Client client;
+    std::string selection;
   };
 
   Core(Client base, RuntimeOptions given)
@@ -62,6 +64,7 @@ class Runtime::Core {
         .stop = job.stopping.get_token(),
         .log = Log().with("controller", report.controller).with("object", report.key.str()).with("pass", report.id),
         .report = report,
+        .selection = controller.selection,
         .frozen_time = manual != nullptr ? std::optional(manual->time.instant) : std::nullopt};
     pass.guard->pin(pass.resource(), pass.key(), pass.record);
     const std::stop_callback on_leaving(job.tenure->leaving.get_token(), [&] { job.stopping.request_stop(); });
@@ -202,7 +205,9 @@ std::optional<ObjectStanding> Runtime::standing(const std::string& controller, c
   ObjectStanding standing{.queue = *queue};
   for (const Location& location : reads.keys) standing.dependencies.push_back(core_->name_of(location));
   for (const Tracker::Search& search : reads.searches) {
-    standing.dependencies.push_back(core_->hub->scope(search.source).resource.full_name() + " " + search.filter.str());
+    // Children are searched for both by their owner's UID and by its name.
+    std::string text = core_->hub->scope(search.source).resource.full_name() + " " + search.filter.str();
+    if (std::ranges::count(standing.dependencies, text) == 0) standing.dependencies.push_back(std::move(text));
   }
   return standing;
 }

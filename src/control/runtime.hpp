@@ -21,6 +21,7 @@ struct RuntimeOptions {
   int workers = 16;
   std::size_t shards = 1;
   std::string instance{};  ///< This replica's name, for Events.
+  std::string home{};      ///< The operator's namespace, which tells its deployments apart.
   std::vector<std::shared_ptr<Observer>> observers{};
   ListWatch::Options watch{};
   bool manual = false;  ///< No workers and no timers: passes come only from `Runtime::run`.

@@ -66,12 +66,17 @@ void WriteGuard::pin(const Resource& resource, const Key& key, const RecordPtr& 
 
 void WriteGuard::note_failure() {
   const std::scoped_lock lock(mutex_);
-  tally_.failed = true;
+  ++tally_.failed;
 }
 
-WriteGuard::Tally WriteGuard::tally() const {
+void WriteGuard::note_recovery() {
   const std::scoped_lock lock(mutex_);
-  return tally_;
+  --tally_.failed;
+}
+
+bool WriteGuard::has_failed() const {
+  const std::scoped_lock lock(mutex_);
+  return tally_.failed > 0;
 }
 
 WriteGuard::Tally WriteGuard::close() {
@@ -104,9 +109,7 @@ Reply WriteGuard::write(Call& call, const Next& next) {
   try {
     reply = next(call);
   } catch (const ApiError& error) {
-    // The server answers an apply that does not fit the kind's schema with a 500, before it stores anything.
-    const bool misfit = error.status().message.starts_with("failed to create typed patch object");
-    note(call, error.code(), error.code() >= 500 && !misfit);
+    note(call, error.code(), error.code() >= 500 && !error.is_final());
     if (error.code() == 404 && !error.kind_missing() && !earlier_uids.empty()) {
       hub_->bury(call.resource, key_of(call), earlier_uids);
     }
@@ -151,7 +154,7 @@ std::optional<std::string> WriteGuard::add_preconditions(Call& call) {
 void WriteGuard::note(const Call& call, int code, bool may_have_landed) {
   const bool succeeded = code >= 200 && code < 300;
   const std::scoped_lock lock(mutex_);
-  tally_.failed |= !succeeded && code != 404 && code != 409;
+  if (!succeeded && code != 404 && code != 409) ++tally_.failed;
   if (may_have_landed && call.path.empty()) tally_.doubts.push_back({call.resource, key_of(call)});
   if (tally_.writes.size() < PassReport::most_listed) tally_.writes.push_back({describe(call), code});
 }
@@ -181,7 +184,7 @@ void WriteGuard::absorb(const Call& call, const Reply& reply, Shown shown, std::
   if (from && !closed_) write = {.writer = subject_, .from = *from};
 
   if (!was_removed(call, metadata)) {
-    const RecordPtr record = record_of(reply.format, std::move(shown.bytes), std::move(metadata));
+    const RecordPtr record = record_of(reply.format, reply.body, std::move(shown.bytes), std::move(metadata));
     pins_[{call.resource.full_name(), record->key}] = {.uid = record->uid, .version = record->version};
     return hub_->learn(call.resource, record, write);
   }

@@ -20,7 +20,7 @@ class WriteGuard : public std::enable_shared_from_this<WriteGuard> {
  public:
   struct Tally {
     std::size_t landed = 0;  ///< Writes that may have changed something.
-    bool failed = false;     ///< Conflicts and absences are answers, not failures.
+    std::size_t failed = 0;  ///< Conflicts and absences are answers, not failures.
     std::vector<Doubt> doubts{};
     std::vector<PassReport::Write> writes{};
   };
@@ -35,7 +35,9 @@ class WriteGuard : public std::enable_shared_from_this<WriteGuard> {
   void pin(const Resource& resource, const Key& key, const RecordPtr& record);
 
   void note_failure();
-  Tally tally() const;
+  /// Takes back one refused write, whose purpose was met in another way.
+  void note_recovery();
+  bool has_failed() const;
 
   /// Ends the pass: replies still on their way reach the caches, but no longer count as the pass's own.
   Tally close();

@@ -20,7 +20,7 @@ Client connect(const std::string& name, const OperatorOptions& options, const Ob
   return options.namespace_.empty() ? client : client.in(options.namespace_);
 }
 
-RuntimeOptions runtime_options(const OperatorOptions& options, const std::string& identity,
+RuntimeOptions runtime_options(const OperatorOptions& options, const Client& client, const std::string& identity,
                                const Observatory& observatory) {
   if (options.workers < 1) throw UsageError("--workers must be at least 1");
   if (std::ranges::count(options.watch_namespaces, "") > 0) throw UsageError("--watch-namespace must not be empty");
@@ -28,6 +28,7 @@ RuntimeOptions runtime_options(const OperatorOptions& options, const std::string
           .workers = options.workers,
           .shards = shard_count_of(options),
           .instance = identity,
+          .home = client.default_namespace(),
           .observers = {observatory.observer()}};
 }
 
@@ -54,7 +55,8 @@ Instance::Instance(OperatorSpec spec, OperatorOptions options)
       observatory_(spec_.name, observe_spec(spec_, [this] { return webhooks_.is_ready(); }), options_),
       client_(connect(spec_.name, options_, observatory_)),
       webhooks_(spec_, options_, client_, webhook_observer(observatory_.metrics())),
-      runtime_(observatory_.recorded(client_), spec_.controllers, runtime_options(options_, identity_, observatory_)) {}
+      runtime_(observatory_.recorded(client_), spec_.controllers,
+               runtime_options(options_, client_, identity_, observatory_)) {}
 
 void Instance::start(const std::stop_token& stop) {
   observatory_.listen(runtime_);

@@ -21,7 +21,7 @@ namespace detail {
 struct Gateway;
 }
 
-/// An object that a pass wanted to apply exists already, and is not its own.
+/// An object that a pass wanted to write or delete is not its own. The message names the holder.
 class OwnershipError : public Error {
  public:
   using Error::Error;
@@ -31,7 +31,15 @@ class OwnershipError : public Error {
 enum class Owner {
   reference,  ///< A controller reference, so the garbage collector deletes the child after its owner.
   label,      ///< A label, for other namespaces and cluster-scoped children. A finalizer on the owner deletes them.
-  none,       ///< Nothing: the child outlives the object, and is never pruned.
+  none,       ///< Nothing: the child outlives the object, and is never pruned. Any object may apply it.
+  mark,       ///< Like `none`, but only an object of this name may change or remove it.
+};
+
+/// What an apply does about a change to a field that cannot be changed.
+enum class Replace {
+  never,            ///< It throws an `ApiError`, which leaves the object being reconciled Stalled.
+  with_dependants,  ///< It deletes the child and makes it again. What the child owns goes with it.
+  orphaning,        ///< The same, but what the child owns stays, such as the Pods of a StatefulSet.
 };
 
 /// How a child is made and kept.
@@ -48,6 +56,12 @@ struct ChildOptions {
   bool inherit_fields = false;
   /// For a kind without a `/status` subresource: a change to the child removes its status, which is then outdated.
   bool reset_status = false;
+  /// Replacing loses whatever the child holds, such as a claim's data. It is deleted only if the server accepts the new
+  /// one in a dry run. Until it has gone, `apply` returns it as terminating.
+  Replace replace = Replace::never;
+  /// For children that another program made: asked about an object that has neither skeg's marks nor a controller, it
+  /// says whether that was made for the object being reconciled.
+  std::function<bool(const ObjectMeta&)> recognises{};
 };
 
 /// Which objects a pass lists.
@@ -84,7 +98,8 @@ class Access {
     return found;
   }
 
-  /// The children of the object being reconciled, by controller reference or by label.
+  /// The children of the object being reconciled: by controller reference, by label, or by the mark that a restore from
+  /// backup leaves. A copy of a child is not among them.
   template <KindOrObject T = Object>
   std::vector<T> owned() {
     std::vector<T> found;
@@ -117,7 +132,9 @@ class Access {
   }
 
   /// Makes `child` exist with the fields that it sets, by server-side apply, and returns it as it now is. Sends no
-  /// request if nothing differs. Throws `OwnershipError` rather than take over an object that is not ours.
+  /// request if nothing differs. Throws `OwnershipError` rather than take over an object that is not ours. A Job that
+  /// has finished and gone by its `ttlSecondsAfterFinished` is not made again until `child` changes: the result then
+  /// has its outcome, and no UID.
   template <KindOrObject T>
   T apply(const T& child, const ChildOptions& options = {}) {
     T live{};
@@ -126,7 +143,8 @@ class Access {
   }
 
   /// The child of this name. Only if there is none, `make` is called and its result is created: for a password, or
-  /// anything else that must not change from pass to pass. Of the options, only `owner` and `adopt` count.
+  /// anything else that must not change from pass to pass. Of the options, only `owner`, `adopt` and `recognises`
+  /// count.
   template <KindOrObject T = Object>
   T create_once(const Key& key, const std::function<T()>& make, const ChildOptions& options = {}) {
     T live{};
@@ -136,12 +154,19 @@ class Access {
 
   /// Sets the fields of `partial` on an object that is not ours, and withdraws those that this object's earlier
   /// passes set and `partial` lacks. Returns the object as it now is, or nothing if it does not exist. The fields stay
-  /// when the object being reconciled goes.
+  /// when the object being reconciled goes. Several calls for one object in a pass add up.
   template <KindOrObject T>
   std::optional<T> contribute(const T& partial) {
     std::optional<T> live(std::in_place);
     if (!contribute_into(detail::target_of<T>(), encode(partial), std::addressof(*live))) live.reset();
     return live;
+  }
+
+  /// Deletes one child, and says whether it is gone. If it lingers, its going causes a pass. Throws `OwnershipError`
+  /// for an object that is not ours. Of the options, only `owner` and `recognises` count.
+  template <KindOrObject T = Object>
+  bool remove(const Key& key, const ChildOptions& options = {}, Propagation propagation = Propagation::background) {
+    return remove_child(detail::target_of<T>(), key, options, propagation);
   }
 
   /// Spares a child from `prune()` without applying it.
@@ -180,6 +205,7 @@ class Access {
   void create_once_into(detail::Target target, const Key& key, const std::function<Json()>& make,
                         const ChildOptions& options, void* out);
   bool contribute_into(detail::Target target, Json partial, void* out);
+  bool remove_child(detail::Target target, const Key& key, const ChildOptions& options, Propagation propagation);
   void keep_child(detail::Target target, const Key& key);
 
   detail::Gateway* gateway_;

@@ -74,8 +74,9 @@ class Controller {
     return use<Other>({.indexes = {detail::make_indexer<Other>(std::move(name), std::move(values))}});
   }
 
-  /// Reconciles only objects that match. One that stops matching is cleaned up as if it were deleted. Each call narrows
-  /// the choice: every selector and predicate must hold. A predicate is asked only if the earlier ones held.
+  /// Reconciles only objects that match. One that stops matching gets no more passes and keeps its children, and
+  /// its cleanup runs when it is deleted. Each call narrows the choice: every selector and predicate must hold. A
+  /// predicate is asked only if the earlier ones held.
   Controller& with_labels(const Selector& labels) {
     spec_->narrow(labels);
     return *this;
@@ -91,6 +92,9 @@ class Controller {
     return *this;
   }
 
+  /// An object that stops matching is cleaned up as if it were deleted, and its children by label go.
+  Controller& clean_up_when_deselected() { return set(spec_->cleans_up_deselected, true); }
+
   /// Stores the finalizer `name`, such as "example.com/bucket", before the first pass. On deletion `cleanup` runs in
   /// place of the reconciler, and the finalizer stays until it returns `done()`. Several run in the order given.
   Controller& finalize(std::string name, Reconciler<T> cleanup) {
@@ -98,8 +102,9 @@ class Controller {
     return *this;
   }
 
-  /// The ServiceAccount with whose rights an object's children by label are deleted when it goes; an empty name means
-  /// the operator's own. Without it, `Pass::as` cannot make such children.
+  /// The ServiceAccount with whose rights an object's children by label are deleted when it goes, and the marks of
+  /// untyped children that a pass leaves alone are mended; an empty name means the operator's own. Without it,
+  /// `Pass::as` cannot make children by label.
   Controller& deletes_as(std::function<Key(const T&)> service_account) {
     spec_->deleter = [pick = std::move(service_account)](const void* object) {
       return pick(*static_cast<const T*>(object));

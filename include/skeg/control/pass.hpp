@@ -48,6 +48,16 @@ class PassBase : public Access {
   /// are the exception.
   Access as(const Key& service_account);
 
+  /// Reads live as `as` does, but with the operator's own rights. Only the metadata of untyped kinds is then cached.
+  Access live();
+
+  /// Sets an annotation of the object once the reconciler has returned. Unlike the status, every backup keeps it.
+  void annotate(const std::string& name, std::string value);
+
+  /// Whether the object is being deleted with `--cascade=orphan`, which asks for its children to stay. For an object
+  /// with untyped children or children by label, that is known also after the garbage collector has done its part.
+  bool orphaning();
+
   /// The kinds that the object may have children of: those declared with `owns`, and those ever applied as `Object`.
   std::vector<Resource> child_kinds();
 

@@ -1,95 +1,199 @@
-#include "control/ownership.hpp"
+#include "control/children/claim.hpp"
 
 #include <algorithm>
 
+#include <skeg/model/detail/format.hpp>
+
+#include "cache/record.hpp"
 #include "control/marks.hpp"
-#include "control/own_metadata.hpp"
 #include "model/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {
 
-[[noreturn]] void throw_owner_gone(const PassState& pass) {
-  throw Cancelled(describe(pass.resource(), pass.key()) + " has been deleted");
+std::string entry_of(const std::map<std::string, std::string>& map, const std::string& name) {
+  const auto found = map.find(name);
+  return found == map.end() ? "" : found->second;
 }
 
-std::string maker_of(const Record& child) { return metadata_in(child).annotations[controller_annotation]; }
+Key key_of(const ObjectMeta& object) { return {object.namespace_, object.name}; }
 
-const Client& own_client(const PassState& pass) { return pass.gateways.front().client; }
+/// What an object's metadata says about whose it is. Each text is empty if absent.
+struct Evidence {
+  explicit Evidence(const ObjectMeta& object)
+      : maker(entry_of(object.annotations, controller_annotation)),
+        child(entry_of(object.annotations, child_annotation)),
+        owner(entry_of(object.annotations, owner_annotation)),
+        label(entry_of(object.labels, owner_label)) {
+    if (std::ranges::count(owner, '/') == 3) {
+      uid = owner.substr(owner.rfind('/') + 1);
+      owner.erase(owner.rfind('/'));
+    }
+    for (const OwnerReference& reference : object.ownerReferences) {
+      if (reference.controller.value_or(false)) {
+        controller = &reference;
+        break;
+      }
+      if (!uid.empty() && reference.uid == uid) controller = &reference;
+    }
+  }
+
+  bool is_copy(const Resource& resource, const ObjectMeta& object) const {
+    return !child.empty() && child != name_in_mark(resource, key_of(object));
+  }
+
+  std::string maker;
+  std::string child;
+  std::string owner;
+  std::string uid;
+  std::string label;
+  const OwnerReference* controller = nullptr;  ///< Or else the reference to the owner that the mark names.
+};
+
+std::string name_of(const Parent& parent) { return name_in_mark(parent.resource, parent.key); }
+
+/// A restore may put a whole namespace under another name.
+bool has_moved_with(const Parent& parent, const Resource& resource, const ObjectMeta& object, const Evidence& found) {
+  const std::size_t start = found.child.find('/') + 1;
+  const std::string earlier = found.child.substr(start, found.child.rfind('/') - start);
+  return found.controller == nullptr && found.label.empty() && !found.uid.empty() &&
+         object.namespace_ == parent.key.namespace_ && found.child == name_in_mark(resource, {earlier, object.name}) &&
+         found.owner == name_in_mark(parent.resource, {earlier, parent.key.name});
+}
+
+bool is_ours(const Parent& parent, const Resource& resource, const ObjectMeta& object, const ChildOptions& options) {
+  const Evidence found(object);
+  const bool made_by_us = found.maker == parent.controller;
+  if (found.controller != nullptr && found.controller->uid != parent.uid) return false;
+  // Somebody has handed it over, by naming the owner and removing any earlier name of its own.
+  if (found.owner == name_of(parent) && found.uid.empty() && found.child.empty()) return true;
+  if (found.is_copy(resource, object)) return made_by_us && has_moved_with(parent, resource, object, found);
+  // On a kind of our own, an unmarked child was made through `client()` or by the operator that this one replaces.
+  if (is_child(parent, resource, object)) return made_by_us || (found.maker.empty() && parent.is_own_kind);
+  if (!found.owner.empty()) return made_by_us && found.owner == name_of(parent);
+  if (!found.label.empty()) return false;
+  if (!found.maker.empty()) return made_by_us && options.owner == Owner::none;
+  return options.recognises && options.recognises(object);
+}
+
+/// Empty if the object is free to be adopted.
+std::string holder_of(const Parent& parent, const Resource& resource, const ObjectMeta& object) {
+  const Evidence found(object);
+  if (const OwnerReference* holder = found.controller) {
+    return holder->uid == parent.uid ? "" : format("{} {} with the UID {}", holder->kind, holder->name, holder->uid);
+  }
+  if (found.is_copy(resource, object) || is_child(parent, resource, object)) return "";
+  // With a UID and no label, it has been orphaned.
+  if (!found.owner.empty()) return found.uid.empty() || !found.label.empty() ? found.owner : "";
+  return found.label.empty() ? "" : "the object with the UID " + found.label;
+}
+
+std::string why_not_ours(const Parent& parent, const Resource& resource, const ObjectMeta& object) {
+  const Evidence found(object);
+  if (const std::string holder = holder_of(parent, resource, object); !holder.empty()) return "belongs to " + holder;
+  if (found.is_copy(resource, object)) return "is a copy of " + found.child;
+  if (is_child(parent, resource, object)) return "was made by another controller of its owner";
+  if (!found.owner.empty()) return "was made for " + found.owner;
+  return "was not made for " + describe(parent.resource, parent.key);
+}
 
 }  // namespace
 
-void mark_as_child(const PassState& pass, const Resource& resource, const Key& key, Owner owner, Json& metadata) {
-  metadata["annotations"][controller_annotation] = pass.spec.name;
-  if (owner == Owner::label) metadata["labels"][owner_label] = pass.record->uid;
+std::string name_in_mark(const Resource& resource, const Key& key) {
+  return resource.kind + (resource.group.empty() ? "" : ".") + resource.group + "/" + key.namespace_ + "/" + key.name;
+}
+
+bool is_child(const Parent& parent, const Resource& resource, const ObjectMeta& object) {
+  const Evidence found(object);
+  if (found.is_copy(resource, object)) return false;
+  // With a reference to an earlier owner of the name, it was not orphaned, and the garbage collector is on its way.
+  if (found.controller != nullptr) return found.controller->uid == parent.uid;
+  if (found.owner.empty()) return found.label == parent.uid;
+  return !found.uid.empty() && !found.child.empty() && found.owner == name_of(parent);
+}
+
+bool is_made_by(const Parent& parent, const ObjectMeta& object) {
+  return entry_of(object.annotations, controller_annotation) == parent.controller;
+}
+
+bool has_lost_reference(const Parent& parent, const ObjectMeta& child) {
+  const Evidence found(child);
+  return found.uid == parent.uid && found.controller == nullptr && found.label.empty();
+}
+
+void claim(const Parent& parent, const Resource& resource, const ObjectMeta& object, const ChildOptions& options) {
+  if (is_ours(parent, resource, object, options)) return;
+  if (options.adopt && holder_of(parent, resource, object).empty()) return;
+  std::string message =
+      format("{} exists already and {}", describe(resource, key_of(object)), why_not_ours(parent, resource, object));
+  if (Evidence(object).controller == nullptr) {
+    message += format("; to hand it over, set its annotation {} to {}", owner_annotation, name_of(parent));
+    if (object.annotations.contains(child_annotation)) message += " and remove " + child_annotation;
+  }
+  throw OwnershipError(message);
+}
+
+std::optional<Owner> ownership_of(const ObjectMeta& child) {
+  const Evidence found(child);
+  if (found.controller == nullptr && !found.label.empty()) return Owner::label;
+  if (found.child.empty()) return found.controller != nullptr ? std::optional(Owner::reference) : std::nullopt;
+  if (found.owner.empty()) return Owner::none;
+  return found.uid.empty() ? Owner::mark : found.label.empty() ? Owner::reference : Owner::label;
+}
+
+void add_ties(const Parent& parent, const Resource& resource, const Key& key, Owner owner, Json& metadata) {
+  metadata["annotations"][controller_annotation] = parent.controller;
+  if (owner == Owner::label) metadata["labels"][owner_label] = parent.uid;
   if (owner != Owner::reference) return;
-  if (pass.resource().namespaced && key.namespace_ != pass.key().namespace_) {
+  if (parent.resource.namespaced && key.namespace_ != parent.key.namespace_) {
     throw UsageError(
         format("{} is outside the namespace of its owner {}, so it cannot refer to it: use "
                "{{.owner = skeg::Owner::label}}",
-               describe(resource, key), describe(pass.resource(), pass.key())));
+               describe(resource, key), describe(parent.resource, parent.key)));
   }
   Json& references = metadata["ownerReferences"];
   const auto place = std::find_if(references.begin(), references.end(),
-                                  [&](const Json& other) { return member(other, "uid") == pass.record->uid; });
+                                  [&](const Json& other) { return member(other, "uid") == parent.uid; });
   Json& reference = place != references.end() ? *place : references.emplace_back();
-  reference = Json::object_t{{"apiVersion", pass.resource().api_version()},
-                             {"kind", pass.resource().kind},
-                             {"name", pass.key().name},
-                             {"uid", pass.record->uid},
-                             {"controller", true},
-                             {"blockOwnerDeletion", true}};
+  const bool controls = member(reference, "controller") != Json(false);
+  reference = Json::object_t{{"apiVersion", parent.resource.api_version()},
+                             {"kind", parent.resource.kind},
+                             {"name", parent.key.name},
+                             {"uid", parent.uid},
+                             {"controller", controls},
+                             {"blockOwnerDeletion", controls}};
 }
 
-bool made_by_controller(const PassState& pass, const Record& child) { return maker_of(child) == pass.spec.name; }
-
-bool check_ownership(const PassState& pass, const Resource& resource, const Record& existing,
-                     const ChildOptions& options) {
-  const std::string_view owner = existing.owner_uid();
-  if (owner == pass.record->uid) {
-    // On a kind of our own, an unmarked child was made through `client()` or by the operator that this one replaces.
-    const std::string maker = maker_of(existing);
-    if (maker == pass.spec.name || (maker.empty() && pass.spec.is_own_kind())) return true;
-    if (options.adopt) return false;
-    throw OwnershipError(
-        format("{} exists already, made by another controller of its owner", describe(resource, existing.key)));
-  }
-  if (owner.empty() && options.owner == Owner::none && made_by_controller(pass, existing)) return true;
-  if (owner.empty() && options.adopt) return false;
-
-  std::string holder = owner.empty() ? "was not made for " + describe(pass.resource(), pass.key()) +
-                                           ": delete it, or let the controller adopt it"
-                                     : "belongs to the object with the UID " + std::string(owner);
-  for (const OwnerReference& reference : metadata_in(existing).ownerReferences) {
-    if (reference.uid == owner)
-      holder = format("belongs to {} {} with the UID {}", reference.kind, reference.name, owner);
-  }
-  throw OwnershipError(format("{} exists already and {}", describe(resource, existing.key), holder));
+void add_marks(const Parent& parent, const Resource& resource, const Key& key, Owner owner, Json& metadata) {
+  Json& annotations = metadata["annotations"];
+  annotations[child_annotation] = name_in_mark(resource, key);
+  if (owner == Owner::none) return;  // Several objects may share it.
+  annotations[owner_annotation] = owner == Owner::mark ? name_of(parent) : name_of(parent) + "/" + parent.uid;
 }
 
-void prepare_owner(Gateway& gateway, const KindInfo& child, Owner owner) {
-  PassState& pass = gateway.pass;
-  if (owner == Owner::label && gateway.live && !pass.spec.deleter) {
-    throw UsageError(
-        format("the controller {} makes children by label as a ServiceAccount, but would delete them with "
-               "its own rights: add .deletes_as(...)",
-               pass.spec.name));
+Json changes_to_marks(const Parent& parent, const Resource& resource, const ObjectMeta& child, Owner owner) {
+  Json wanted{{"annotations", {{owner_annotation, nullptr}}}, {"labels", {{owner_label, nullptr}}}};
+  Json references = Json::array();
+  wanted["ownerReferences"] = references;
+  for (OwnerReference reference : child.ownerReferences) {
+    references.push_back(encode(reference));
+    if (reference.uid == parent.uid) {
+      reference.controller = reference.controller.value_or(false);
+      if (owner != Owner::reference && *reference.controller) continue;
+    }
+    wanted["ownerReferences"].push_back(owner == Owner::reference ? encode(reference) : references.back());
   }
-  const bool untyped = &child.type == &type_of<Object>();
-  if (owner == Owner::none || (owner == Owner::reference && !untyped)) return;
-  if (!pass.spec.may_have_children()) {
-    throw UsageError(format("the controller {} makes children without declaring any: add .owns<T>() or .finalize()",
-                            pass.spec.name));
-  }
-  if (untyped) record_child_kind(pass, own_client(pass), child.resource);
-  if (owner == Owner::label && !add_finalizers(pass, own_client(pass), {children_finalizer(pass.spec.name)})) {
-    throw_owner_gone(pass);
-  }
-}
+  add_ties(parent, resource, key_of(child), owner, wanted);
+  add_marks(parent, resource, key_of(child), owner, wanted);
 
-void confirm_owner(PassState& pass, bool live) {
-  const RecordPtr owner = live ? pass.refresh(own_client(pass)) : pass.newest();
-  if (!owner || (owner->deleting && !pass.record->deleting)) throw_owner_gone(pass);
+  Json changes;
+  if (wanted["ownerReferences"] != references) changes["ownerReferences"] = wanted["ownerReferences"];
+  for (const auto& [field, stored] : {std::pair{"annotations", &child.annotations}, {"labels", &child.labels}}) {
+    for (const auto& [name, value] : wanted[field].items()) {
+      if (value.is_null() ? stored->contains(name) : value != entry_of(*stored, name)) changes[field][name] = value;
+    }
+  }
+  return changes;
 }
 
 }  // namespace skeg::detail

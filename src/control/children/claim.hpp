@@ -1,26 +1,51 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include <skeg/control/access.hpp>
 
-#include "control/pass_state.hpp"
-
-// What makes an object the child of the one being reconciled.
+// Whose an object is, by its metadata alone. No I/O.
+//
+// A child is tied to its owner by a reference or a label, which hold a UID. A restore from backup changes every UID and
+// drops references, so a child also has a mark that names its owner and itself. Names are unique, so the owner of that
+// name is the only one that the child can have.
 namespace skeg::detail {
 
-/// Adds the owner reference or label, and the controller's name, to a child's metadata.
-void mark_as_child(const PassState& pass, const Resource& resource, const Key& key, Owner owner, Json& metadata);
+/// The object being reconciled, as its children know it.
+struct Parent {
+  const std::string& controller;
+  const Resource& resource;
+  const Key& key;
+  const std::string& uid;
+  bool is_own_kind = false;
+};
 
-/// Whether the child carries this controller's name.
-bool made_by_controller(const PassState& pass, const Record& child);
+/// "Deployment.apps/shop/web", as marks spell a name.
+std::string name_in_mark(const Resource& resource, const Key& key);
 
-/// True if the existing object is ours, false if it may be adopted. Throws `OwnershipError` otherwise.
-bool check_ownership(const PassState& pass, const Resource& resource, const Record& existing,
-                     const ChildOptions& options);
+/// Whether the object goes with the parent, whichever controller made it. A copy of a child does not.
+bool is_child(const Parent& parent, const Resource& resource, const ObjectMeta& object);
 
-/// Stores on the owner what is needed to find the child again. Call it before the child is written.
-void prepare_owner(Gateway& gateway, const KindInfo& child, Owner owner);
+/// Whether it carries the name of the parent's controller.
+bool is_made_by(const Parent& parent, const ObjectMeta& object);
 
-/// Throws `Cancelled` if the owner is gone, or its deletion began during the pass. With `live` the server is asked.
-void confirm_owner(PassState& pass, bool live);
+/// Whether a child has lost the reference that it had to this very parent.
+bool has_lost_reference(const Parent& parent, const ObjectMeta& child);
+
+/// Throws `OwnershipError`, naming the holder, unless a pass that asks for the object by name may write it.
+void claim(const Parent& parent, const Resource& resource, const ObjectMeta& object, const ChildOptions& options);
+
+/// The way of owning that its marks or ties show, if any.
+std::optional<Owner> ownership_of(const ObjectMeta& child);
+
+/// Adds the owner reference or label, and the controller's name, to the metadata of a body.
+void add_ties(const Parent& parent, const Resource& resource, const Key& key, Owner owner, Json& metadata);
+
+/// Adds the names of the owner and of the child itself.
+void add_marks(const Parent& parent, const Resource& resource, const Key& key, Owner owner, Json& metadata);
+
+/// The members of `metadata`, as a merge patch, that bring a child's ties and marks up to date; null if they are.
+Json changes_to_marks(const Parent& parent, const Resource& resource, const ObjectMeta& child, Owner owner);
 
 }  // namespace skeg::detail

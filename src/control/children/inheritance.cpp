@@ -1,9 +1,10 @@
-#include "control/inheritance.hpp"
+#include "control/children/inheritance.hpp"
 
 #include <utility>
 
 #include <skeg/model/json_fields.hpp>
 
+#include "control/live.hpp"
 #include "model/json_walk.hpp"
 
 namespace skeg::detail {
@@ -12,10 +13,7 @@ namespace {
 // The server's name for all who wrote an object before it kept track of fields.
 constexpr std::string_view unknown_writers = "before-first-apply";
 
-Json managers_in(const Reply& reply) {
-  const Json object = parse_json(reply.body);
-  return member(member(object, "metadata"), "managedFields");
-}
+Json managers_among(const Json& object) { return value_at(object, "metadata.managedFields"); }
 
 bool is_predecessor(const Json& entry, const std::string& owner_uid) {
   const Json& references = member(member(member(entry, "fieldsV1"), "f:metadata"), "f:ownerReferences");
@@ -49,18 +47,19 @@ Json take_fields(Json& entry, const Json& body) {
 
 RecordPtr inherit_fields(Gateway& gateway, const Resource& resource, const RecordPtr& current, Json body) {
   const std::string& manager = gateway.pass.spec.name;
-  Call call{.resource = resource, .verb = Verb::get, .key = current->key};
-  Json entries = managers_in(send(gateway.client, call));  // Caches drop them.
-  call.verb = Verb::patch;
+  Json entries = managers_among(read_with_managers(gateway.client, resource, current->key));
   if (entries.empty()) {
     // The first apply gives every existing field to the unknown writers, and a dry run shows how.
     body["metadata"]["uid"] = current->uid;
-    Call trial = call;
-    trial.patch_type = PatchType::apply;
-    trial.body = dump_json(body);
-    trial.dry_run = trial.force = true;
-    trial.field_manager = manager;
-    entries = managers_in(send(gateway.client, std::move(trial)));
+    const Reply trial = send(gateway.client, {.resource = resource,
+                                              .verb = Verb::patch,
+                                              .key = current->key,
+                                              .patch_type = PatchType::apply,
+                                              .body = dump_json(body),
+                                              .dry_run = true,
+                                              .force = true,
+                                              .field_manager = manager});
+    entries = managers_among(parse_json(trial.body));
   }
 
   Json heir{{"manager", manager}, {"operation", "Apply"}, {"fieldsType", "FieldsV1"}, {"fieldsV1", Json::object()}};
@@ -81,9 +80,7 @@ RecordPtr inherit_fields(Gateway& gateway, const Resource& resource, const Recor
   if (!inherits) return current;
 
   managers.push_back(std::move(heir));
-  call.body = dump_json({{"metadata", {{"resourceVersion", current->version}, {"managedFields", managers}}}});
-  const Reply reply = send(gateway.client, std::move(call));
-  return record_of(reply.format, reply.body);
+  return patch_metadata_of(gateway.client, resource, *current, {{"managedFields", std::move(managers)}});
 }
 
 }  // namespace skeg::detail

@@ -1,35 +1,16 @@
-#include "control/children.hpp"
+#include "control/children/writer.hpp"
 
-#include <algorithm>
-
-#include <skeg/model/json_fields.hpp>
-
-#include "control/applier.hpp"
-#include "control/drift.hpp"
-#include "control/inheritance.hpp"
+#include "control/children/applier.hpp"
+#include "control/children/drift.hpp"
+#include "control/children/expiry.hpp"
+#include "control/children/inheritance.hpp"
+#include "control/children/normalise.hpp"
+#include "control/children/refusals.hpp"
+#include "control/children/target.hpp"
 #include "control/marks.hpp"
-#include "control/ownership.hpp"
-#include "model/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {
-
-Key key_in(const PassState& pass, const Resource& resource, const Json& object) {
-  const Json& metadata = member(object, "metadata");
-  const std::string name = text_at(metadata, "name");
-  if (name.empty()) throw UsageError(format("a {} cannot be applied without metadata.name", resource.kind));
-  return full_key(pass, resource, {text_at(metadata, "namespace"), name});
-}
-
-const Binding& declared_binding(Gateway& gateway, const KindInfo& kind, bool Use::* right,
-                                std::string_view declaration) {
-  const auto is_declared = [&](const Use& use) { return use.kind->resource == kind.resource && use.*right; };
-  if (&kind.type != &type_of<Object>() && std::ranges::none_of(gateway.pass.spec.uses, is_declared)) {
-    throw UsageError(format("the controller {0} writes {1} without declaring it: add .{2}<{1}>()",
-                            gateway.pass.spec.name, kind.resource.kind, declaration));
-  }
-  return binding_of(gateway, kind);
-}
 
 void check_in_scope(const Binding& binding, const Key& key, const Json& body) {
   const Scope& scope = binding.source_for(key.namespace_).scope();
@@ -54,104 +35,162 @@ Json without_fields(Json body, const std::vector<std::string>& paths) {
   return body;
 }
 
-/// Runs `attempt` on the cached object, and again on the live one for as long as it turns out to be outdated.
-RecordPtr until_current(Gateway& gateway, const Binding& binding, const Key& key,
-                        const std::function<RecordPtr(const RecordPtr&)>& attempt) {
-  gateway.pass.kept.insert({binding.kind.resource.full_name(), key});
-  RecordPtr current = read_for_write(gateway, binding, key);
-  for (int attempts = 1;; ++attempts) {
-    try {
-      RecordPtr result = attempt(current);
-      gateway.pass.redactor.saw(binding.kind, result);
-      return result;
-    } catch (const ApiError& error) {
-      // For a creation, 404 means that the namespace is missing.
-      if (!is_outdated(error) || attempts == most_conflicts || (!current && error.code() == 404)) throw;
-    }
-    current = reread(gateway, binding, key);
+/// One child that a pass asks for by name.
+class NamedChild {
+ public:
+  NamedChild(Gateway& gateway, const KindInfo& kind, Key name, const ChildOptions& options)
+      : binding(declared_binding(gateway, kind, &Use::owns, "owns")),
+        key(std::move(name)),
+        id(kind.resource.full_name(), key),
+        owner(options.owner),
+        gateway_(gateway),
+        pass_(gateway.pass),
+        kind_(kind),
+        options_(options),
+        cached_(read_for_write(gateway, binding, key)) {
+    pass_.handled.kept.insert(id);
+    // What an orphaning delete has let go of must not be tied again by the cleanup.
+    if (!pass_.record->deleting || !cached_) return;
+    const ObjectMeta metadata = metadata_in(*cached_);
+    if (has_lost_reference(parent_of(pass_), metadata) || ownership_of(metadata) == Owner::mark) owner = Owner::mark;
   }
-}
 
-// Several objects may contribute to one, and must not withdraw each other's fields.
-std::string contributor_name(const PassState& pass) {
-  constexpr std::size_t longest_manager = 128;
-  std::string name = pass.spec.name + "/" + pass.key().str();
-  if (name.size() <= longest_manager) return name;
-  const std::string digest = public_digest(name);
-  return name.substr(0, longest_manager - digest.size()) + digest;
+  /// Calls `write` with the child and its metadata once it is known to be ours, or with null if there is none, unless
+  /// `finished` gives a Job that was meant to go.
+  RecordPtr write(const std::function<RecordPtr()>& finished,
+                  const std::function<RecordPtr(const RecordPtr&, const ObjectMeta&)>& write) {
+    return until_current(gateway_, binding, key, cached_, [&](const RecordPtr& current) {
+      const ObjectMeta metadata = current ? metadata_in(*current) : ObjectMeta{};
+      if (current) claim(parent_of(pass_), kind_.resource, metadata, options_);
+      if (!current || current->deleting) {
+        if (RecordPtr job = finished()) return job;
+      }
+      const bool is_tied = owner == Owner::reference || owner == Owner::label;
+      // The collector may have deleted or orphaned the child before the owner's own deletion reached the cache.
+      if (!current || (is_tied && current->owner_uid() != pass_.record->uid)) {
+        confirm_owner(pass_, current || pass_.memory().applied.contains(id));
+      }
+      prepare_owner(gateway_, kind_, owner, current != nullptr);
+      RecordPtr child = write(current, metadata);
+      pass_.handled.tied.insert(child->uid);
+      return note_if_finished(gateway_, kind_, child);
+    });
+  }
+
+  const Binding& binding;
+  const Key key;
+  const ObjectId id;
+  Owner owner;
+
+ private:
+  Gateway& gateway_;
+  PassState& pass_;
+  const KindInfo& kind_;
+  const ChildOptions& options_;
+  RecordPtr cached_;
+};
+
+/// Deletes a child that cannot be changed, and makes it again if it went at once.
+RecordPtr replace(Gateway& gateway, const NamedChild& child, const RecordPtr& current, Applier& applier,
+                  const Json& body, Replace how) {
+  if (current->deleting) return current;
+  if (const auto objection = applier.sender().objection_to_creating(body)) throw ApiError(*objection);
+  const Resource& resource = child.binding.kind.resource;
+  delete_version(gateway, resource, *current,
+                 how == Replace::orphaning ? Propagation::orphan : Propagation::background);
+  gateway.pass.send_event("Replaced",
+                          describe(resource, child.key) + " is deleted and made again, to change an immutable field",
+                          {.action = "Apply"});
+  const RecordPtr going = reread(gateway, child.binding, child.key);
+  return going && going->uid == current->uid ? going : applier.create(body);
 }
 
 }  // namespace
 
-RecordPtr apply_child(Gateway& gateway, const KindInfo& kind, Json child, const ChildOptions& options) {
+RecordPtr apply_child(Gateway& gateway, const KindInfo& kind, Json object, const ChildOptions& options) {
   PassState& pass = gateway.pass;
-  const Binding& binding = declared_binding(gateway, kind, &Use::owns, "owns");
-  const Key key = key_in(pass, kind.resource, child);
-  Json wanted = apply_body(std::move(child), kind.resource, key);
-  mark_as_child(pass, kind.resource, key, options.owner, wanted["metadata"]);
-  check_in_scope(binding, key, wanted);
+  const Resource& resource = kind.resource;
+  NamedChild child(gateway, kind, key_in(pass, resource, object), options);
+  Json wanted = apply_body(std::move(object), resource, child.key);
+  std::vector<std::string> initial = paths_in_body(options.initial, resource);
+  const std::string job_digest = postpone_expiry(resource, wanted);
+  if (!job_digest.empty()) initial.push_back(time_to_live_path);
+  add_ties(parent_of(pass), resource, child.key, child.owner, wanted["metadata"]);
+  check_in_scope(child.binding, child.key, wanted);
 
-  const std::vector<std::string> initial = paths_in_body(options.initial, kind.resource);
   std::optional<Json> with_initial;
   if (!initial.empty()) wanted = without_fields(with_initial.emplace(std::move(wanted)), initial);
-  const std::string digest = public_digest(wanted);
-  wanted["metadata"]["annotations"][applied_annotation] = digest;
-  if (with_initial) (*with_initial)["metadata"]["annotations"][applied_annotation] = digest;
-  Applier applier(gateway, binding, key, std::move(wanted), pass.spec.name, true);
+  const auto mark = [&, digest = public_digest(wanted)](Json& body) {
+    body["metadata"]["annotations"][applied_annotation] = digest;
+    add_marks(parent_of(pass), resource, child.key, child.owner, body["metadata"]);
+  };
+  mark(wanted);
+  if (with_initial) mark(*with_initial);
+  Applier applier(gateway, child.binding, child.id, std::move(wanted), pass.spec.name, true);
   const Json& body = with_initial ? *with_initial : applier.wanted();
 
-  return until_current(gateway, binding, key, [&](const RecordPtr& current) {
-    const bool ours = current && check_ownership(pass, kind.resource, *current, options);
-    // The collector may have deleted or orphaned the child before the owner's own deletion reached the cache.
-    if (!ours) confirm_owner(pass, current || applier.was_applied_before());
-    prepare_owner(gateway, kind, options.owner);
+  const auto finished = [&] {
+    return job_digest.empty() ? nullptr : finished_job(pass, resource, child.key, job_digest, body);
+  };
+  return child.write(finished, [&](RecordPtr current, const ObjectMeta& metadata) {
     if (!current) return applier.create(body);
-    const bool inherits = options.inherit_fields && !metadata_in(*current).annotations.contains(applied_annotation);
-    return applier.update(inherits ? inherit_fields(gateway, kind.resource, current, body) : current,
-                          {.initial = initial,
-                           .initial_values = options.reset_initial ? &body : nullptr,
-                           .reset_status = options.reset_status});
+    // An apply adds ties, but removes only those that it alone owns.
+    if (metadata.annotations.contains(child_annotation) && ownership_of(metadata) != child.owner) {
+      current = update_marks(gateway, resource, current, child.owner);
+    }
+    if (options.inherit_fields && !metadata.annotations.contains(applied_annotation)) {
+      current = inherit_fields(gateway, resource, current, body);
+    }
+    try {
+      return applier.update(current, {.initial = initial,
+                                      .initial_values = options.reset_initial ? &body : nullptr,
+                                      .reset_status = options.reset_status});
+    } catch (const ImmutableChange&) {
+      if (options.replace == Replace::never) throw;
+      return replace(gateway, child, current, applier, body, options.replace);
+    }
   });
 }
 
 RecordPtr create_child_once(Gateway& gateway, const KindInfo& kind, const Key& name, const std::function<Json()>& make,
                             const ChildOptions& options) {
   PassState& pass = gateway.pass;
-  const Binding& binding = declared_binding(gateway, kind, &Use::owns, "owns");
-  const Key key = full_key(pass, kind.resource, name);
-  const ObjectId id{kind.resource.full_name(), key};
-
-  RecordPtr child = until_current(gateway, binding, key, [&](const RecordPtr& current) {
-    if (current && check_ownership(pass, kind.resource, *current, options)) return current;
-    confirm_owner(pass, current || pass.memory().applied.contains(id));
-    prepare_owner(gateway, kind, options.owner);
-
-    Call call{.resource = kind.resource, .verb = current ? Verb::patch : Verb::create, .key = key};
-    Json body = current ? Json() : apply_body(make(), kind.resource, key);
-    if (current) {
-      body["metadata"]["resourceVersion"] = current->version;
-      for (const OwnerReference& other : metadata_in(*current).ownerReferences) {
-        body["metadata"]["ownerReferences"].push_back(encode(other));
-      }
-    }
-    mark_as_child(pass, kind.resource, key, options.owner, body["metadata"]);
-    if (!current) check_in_scope(binding, key, body);
-    call.body = dump_json(body);
-    const Reply reply = send(gateway.client, std::move(call));
+  const Resource& resource = kind.resource;
+  NamedChild child(gateway, kind, full_key(pass, resource, name), options);
+  const auto finished = [&] {
+    return finished_job(pass, resource, child.key, "", apply_body(Json::object(), resource, child.key));
+  };
+  RecordPtr result = child.write(finished, [&](const RecordPtr& current, const ObjectMeta&) {
+    if (current) return update_marks(gateway, resource, current, child.owner);
+    Json body = apply_body(make(), resource, child.key);
+    postpone_expiry(resource, body);
+    add_ties(parent_of(pass), resource, child.key, child.owner, body["metadata"]);
+    add_marks(parent_of(pass), resource, child.key, child.owner, body["metadata"]);
+    check_in_scope(child.binding, child.key, body);
+    const Reply reply =
+        send(gateway.client, {.resource = resource, .verb = Verb::create, .key = child.key, .body = dump_json(body)});
     return record_of(reply.format, reply.body);
   });
-  pass.memory().applied.try_emplace(id);
-  return child;
+  pass.memory().applied.try_emplace(child.id);
+  return result;
 }
 
-RecordPtr contribute_fields(Gateway& gateway, const KindInfo& kind, Json partial) {
+bool remove_child(Gateway& gateway, const KindInfo& kind, const Key& name, const ChildOptions& options,
+                  Propagation propagation) {
   PassState& pass = gateway.pass;
-  const Binding& binding = declared_binding(gateway, kind, &Use::contributes, "contributes");
-  const Key key = key_in(pass, kind.resource, partial);
-  Applier applier(gateway, binding, key, apply_body(std::move(partial), kind.resource, key), contributor_name(pass),
-                  false);
-  return until_current(gateway, binding, key,
-                       [&](const RecordPtr& current) { return current ? applier.update(current) : nullptr; });
+  const Binding& binding = declared_binding(gateway, kind, &Use::owns, "owns");
+  const Key key = full_key(pass, kind.resource, name);
+  forget_job(pass, kind.resource, key);
+  const auto remove = [&](const RecordPtr& current) -> RecordPtr {
+    if (!current) return nullptr;
+    claim(parent_of(pass), kind.resource, metadata_in(*current),
+          {.owner = options.owner, .recognises = options.recognises});
+    if (current->deleting) return current;
+    if (current->controller_uid != pass.record->uid) confirm_owner(pass, true);
+    delete_version(gateway, kind.resource, *current, propagation);
+    return read_cached(gateway, binding, key);
+  };
+  return !until_current(gateway, binding, key, read_for_write(gateway, binding, key), remove);
 }
 
 }  // namespace skeg::detail

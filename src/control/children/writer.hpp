@@ -6,15 +6,18 @@
 
 #include "control/pass_state.hpp"
 
-// The writes of `Access`. Each returns the object as it is afterwards.
+// The one way in which children are written. Each call claims the live object (claim.hpp); an apply then makes the body
+// fit (normalise.hpp), compares (applier.hpp), and sends and recovers (sender.hpp).
 namespace skeg::detail {
 
+/// These two return the child as it is afterwards.
 RecordPtr apply_child(Gateway& gateway, const KindInfo& kind, Json child, const ChildOptions& options);
 
 RecordPtr create_child_once(Gateway& gateway, const KindInfo& kind, const Key& name, const std::function<Json()>& make,
                             const ChildOptions& options);
 
-/// Null if the object does not exist.
-RecordPtr contribute_fields(Gateway& gateway, const KindInfo& kind, Json partial);
+/// Whether it is gone.
+bool remove_child(Gateway& gateway, const KindInfo& kind, const Key& name, const ChildOptions& options,
+                  Propagation propagation);
 
 }  // namespace skeg::detail

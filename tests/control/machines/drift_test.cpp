@@ -1,4 +1,4 @@
-#include "control/drift.hpp"
+#include "control/children/drift.hpp"
 
 #include <set>
 

@@ -95,7 +95,9 @@ TEST_F(Finalizers, AddingOursKeepsOneThatSomeoneElseJustAdded) {
 }
 
 TEST_F(Finalizers, AnObjectThatLeftWhileOursWasBeingAddedIsNotReconciled) {
-  control<Thing>(echo).finalize(ours, echo).when([](const Thing& thing) { return thing.spec.value != "off"; });
+  control<Thing>(echo).finalize(ours, echo).clean_up_when_deselected().when([](const Thing& thing) {
+    return thing.spec.value != "off";
+  });
   const auto held = relay.hold_request(writes_to("things"));
   create("a");
   start();
@@ -134,8 +136,8 @@ TEST_F(Finalizers, ContributingToTheObjectItselfKeepsOurs) {
   EXPECT_THAT(thing("a").metadata.finalizers, ElementsAre(ours));
 }
 
-TEST_F(Finalizers, AnObjectThatLeavesTheSelectorIsCleanedUpEvenIfItLeftWhileWeWereDown) {
-  control<Thing>(echo).with_labels("team=a").finalize(ours, echo);
+TEST_F(Finalizers, IfAskedAnObjectThatLeavesTheSelectorIsCleanedUpEvenIfItLeftWhileWeWereDown) {
+  control<Thing>(echo).with_labels("team=a").finalize(ours, echo).clean_up_when_deselected();
   create("live", {}, {{"team", "a"}});
   create("asleep", {}, {{"team", "a"}});
   create("never", {}, {{"team", "b"}});
@@ -153,10 +155,12 @@ TEST_F(Finalizers, AnObjectThatLeavesTheSelectorIsCleanedUpEvenIfItLeftWhileWeWe
   EXPECT_TRUE(eventually([&] { return thing("live").metadata.finalizers.size() == 1; }));
 }
 
-TEST_F(Finalizers, AnObjectThatFailsThePredicateOrTheFieldsIsCleanedUp) {
-  control<Thing>(echo).with_fields("metadata.name!=never").finalize(ours, echo).when([](const Thing& thing) {
-    return thing.spec.value != "off";
-  });
+TEST_F(Finalizers, IfAskedAnObjectThatFailsThePredicateOrTheFieldsIsCleanedUp) {
+  control<Thing>(echo)
+      .with_fields("metadata.name!=never")
+      .finalize(ours, echo)
+      .clean_up_when_deselected()
+      .when([](const Thing& thing) { return thing.spec.value != "off"; });
   create("a");
   create("never");
   start();

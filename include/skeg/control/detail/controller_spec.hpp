@@ -53,6 +53,9 @@ struct ControllerSpec {
   /// Whether the operator defines the kind: it installs the CRD and fills in the status.
   bool is_own_kind() const { return !kind->builtin && !foreign; }
 
+  /// Whether it reconciles only some objects of its kind.
+  bool has_selection() const { return !labels.empty() || !fields.empty() || predicate != nullptr; }
+
   /// Whether it may patch its objects' metadata, to keep track of children.
   bool may_have_children() const;
 
@@ -74,6 +77,7 @@ struct ControllerSpec {
   bool own_conditions = false;
   bool spec_changes_only = false;
   bool foreign = false;
+  bool cleans_up_deselected = false;
   std::shared_ptr<TriggerSlot> trigger;
 };
 

@@ -1,0 +1,70 @@
+#include "control/children/contributions.hpp"
+
+#include <algorithm>
+
+#include "control/children/applier.hpp"
+#include "control/children/drift.hpp"
+#include "control/children/normalise.hpp"
+#include "control/children/target.hpp"
+#include "model/json_walk.hpp"
+
+namespace skeg::detail {
+namespace {
+
+std::string call_suffix(unsigned number) { return number == 1 ? "" : format("#{}", number); }
+
+// Several objects may contribute to one, and must not withdraw each other's fields.
+std::string contributor_name(const PassState& pass, unsigned number) {
+  constexpr std::size_t longest_manager = 128;
+  std::string name = pass.spec.name + "/" + pass.key().str() + call_suffix(number);
+  if (name.size() <= longest_manager) return name;
+  const std::string digest = public_digest(name);
+  return name.substr(0, longest_manager - digest.size()) + digest;
+}
+
+RecordPtr contribute_as(Gateway& gateway, const Binding& binding, const Key& key, Json partial, unsigned number) {
+  PassState& pass = gateway.pass;
+  const Resource& resource = binding.kind.resource;
+  const ObjectId id{resource.full_name() + call_suffix(number), key};
+  Applier applier(gateway, binding, id, apply_body(std::move(partial), resource, key), contributor_name(pass, number),
+                  false);
+  pass.handled.kept.insert(id);
+  RecordPtr result =
+      until_current(gateway, binding, key, read_for_write(gateway, binding, key),
+                    [&](const RecordPtr& current) { return current ? applier.update(current) : nullptr; });
+  if (!result) return nullptr;
+
+  // After a restart, only the managers in a reply tell how many calls earlier passes made.
+  const Json& managers = applier.sender().managers();
+  unsigned& held = pass.memory().applied[{resource.full_name(), key}].contributions;
+  held = std::max(held, number);
+  for (unsigned later = held + 1; later <= managers.size() + 1; ++later) {
+    const std::string name = contributor_name(pass, later);
+    const auto is_it = [&](const Json& entry) { return member(entry, "manager") == name; };
+    if (std::any_of(managers.begin(), managers.end(), is_it)) held = later;
+  }
+  return result;
+}
+
+}  // namespace
+
+RecordPtr contribute_fields(Gateway& gateway, const KindInfo& kind, Json partial) {
+  const Binding& binding = declared_binding(gateway, kind, &Use::contributes, "contributes");
+  const Key key = key_in(gateway.pass, kind.resource, partial);
+  Contributions& calls = gateway.pass.handled.contributions[{kind.resource.full_name(), key}];
+  calls = {&gateway, &binding, calls.count + 1};
+  return contribute_as(gateway, binding, key, std::move(partial), calls.count);
+}
+
+void withdraw_surplus_contributions(PassState& pass) {
+  for (const auto& [id, calls] : pass.handled.contributions) {
+    const auto known = pass.memory().applied.find(id);
+    if (known == pass.memory().applied.end()) continue;
+    for (unsigned number = known->second.contributions; number > calls.count; --number) {
+      contribute_as(*calls.gateway, *calls.binding, id.second, Json::object(), number);
+    }
+    known->second.contributions = calls.count;
+  }
+}
+
+}  // namespace skeg::detail

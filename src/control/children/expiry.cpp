@@ -1,0 +1,123 @@
+#include "control/children/expiry.hpp"
+
+#include <cstdint>
+#include <limits>
+#include <sstream>
+
+#include <skeg/model/json_fields.hpp>
+
+#include "control/children/drift.hpp"
+#include "control/marks.hpp"
+#include "control/own_metadata.hpp"
+#include "control/owner_notes.hpp"
+
+namespace skeg::detail {
+namespace {
+
+constexpr std::int64_t for_ever = std::numeric_limits<std::int32_t>::max();
+const std::string jobs = "jobs.batch";
+
+bool is_job(const Resource& resource) { return resource.group == "batch" && resource.plural == "jobs"; }
+
+std::set<std::string>& finished_jobs(PassState& pass) { return notes_of(pass)[finished_annotation(pass.spec.name)]; }
+
+/// What a Job's annotations say.
+struct Expiry {
+  std::int64_t seconds = for_ever;
+  std::string digest{};
+  bool is_set = false;
+};
+
+Expiry expiry_of(const Record& job) {
+  Expiry expiry;
+  ObjectMeta metadata = metadata_in(job);
+  std::istringstream(metadata.annotations[expiry_annotation]) >> expiry.seconds >> expiry.digest;
+  expiry.is_set = metadata.annotations[expiring_annotation] == std::to_string(expiry.seconds);
+  return expiry;
+}
+
+/// "Complete:1" or "Failed:2", with the number of Pods that ended so; empty while it runs.
+std::string outcome_of(const Json& job) {
+  for (const Json& condition : items_at(job, "status.conditions")) {
+    const std::string type = text_at(condition, "type");
+    if (text_at(condition, "status") != "True" || (type != "Complete" && type != "Failed")) continue;
+    return format("{}:{}", type,
+                  integer_at(job, type == "Complete" ? "status.succeeded" : "status.failed").value_or(0));
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string postpone_expiry(const Resource& resource, Json& body) {
+  const auto seconds = is_job(resource) ? integer_at(body, "spec.ttlSecondsAfterFinished") : std::nullopt;
+  if (!seconds || *seconds < 0 || *seconds >= for_ever) return "";
+  body[Json::json_pointer(time_to_live_path)] = for_ever;
+  Json work = body;
+  work["metadata"].erase("ownerReferences");  // A restore changes their UIDs.
+  std::string digest = public_digest(work);
+  body["metadata"]["annotations"][expiry_annotation] = format("{} {}", *seconds, digest);
+  return digest;
+}
+
+RecordPtr finished_job(PassState& pass, const Resource& resource, const Key& key, const std::string& digest,
+                       Json body) {
+  if (!is_job(resource)) return nullptr;
+  const std::string prefix = key.str() + ":" + digest;
+  const auto note = finished_jobs(pass).lower_bound(prefix);
+  if (note == finished_jobs(pass).end() || !note->starts_with(prefix)) return nullptr;
+  const bool complete = note->find(":Complete:") != std::string::npos;
+  std::int32_t pods = 0;
+  std::istringstream(note->substr(note->rfind(':') + 1)) >> pods;
+  body["status"][complete ? "succeeded" : "failed"] = pods;
+  body["status"]["conditions"].push_back({{"type", complete ? "Complete" : "Failed"},
+                                          {"status", "True"},
+                                          {"message", "it was deleted after it had finished"}});
+  return record_of(Format::json, dump_json(body));
+}
+
+RecordPtr note_if_finished(Gateway& gateway, const KindInfo& kind, const RecordPtr& child) {
+  if (!is_job(kind.resource)) return child;
+  PassState& pass = gateway.pass;
+  const Expiry expiry = expiry_of(*child);
+  const Json job = tree_of(*child, kind.resource, kind.type);
+  const std::string outcome = outcome_of(job);
+  forget_job(pass, kind.resource, child->key);
+  if (expiry.digest.empty() || outcome.empty()) return child;
+  finished_jobs(pass).insert(format("{}:{}:{}", child->key.str(), expiry.digest, outcome));
+  const bool is_set = integer_at(job, "spec.ttlSecondsAfterFinished") == expiry.seconds;
+  return store_own_metadata(pass, pass.own_client()) && !is_set && !child->deleting
+             ? allow_expiry(gateway, kind.resource, child)
+             : child;
+}
+
+bool awaits_expiry(const Resource& resource, const Record& child) {
+  const Expiry expiry = is_job(resource) && !child.deleting ? expiry_of(child) : Expiry{};
+  return !expiry.digest.empty() && !expiry.is_set;
+}
+
+RecordPtr allow_expiry(Gateway& gateway, const Resource& resource, const RecordPtr& child) {
+  const Expiry expiry = expiry_of(*child);
+  Json patch;
+  patch["metadata"]["resourceVersion"] = child->version;
+  patch[Json::json_pointer(time_to_live_path)] = expiry.seconds;
+  patch["metadata"]["annotations"][expiring_annotation] = std::to_string(expiry.seconds);
+  const Reply reply =
+      send(gateway.client, {.resource = resource, .verb = Verb::patch, .key = child->key, .body = dump_json(patch)});
+  return record_of(reply.format, reply.body);
+}
+
+void forget_job(PassState& pass, const Resource& resource, const Key& key) {
+  if (!is_job(resource)) return;
+  std::erase_if(finished_jobs(pass), [&](const std::string& note) { return note.starts_with(key.str() + ":"); });
+}
+
+void forget_unmentioned_jobs(PassState& pass) {
+  std::erase_if(finished_jobs(pass), [&](const std::string& note) {
+    const std::size_t slash = note.find('/');
+    const Key key{note.substr(0, slash), note.substr(slash + 1, note.find(':') - slash - 1)};
+    return !pass.handled.kept.contains({jobs, key});
+  });
+}
+
+}  // namespace skeg::detail

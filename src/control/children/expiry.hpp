@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+#include "control/pass_state.hpp"
+
+// A Job with `ttlSecondsAfterFinished` is meant to go, and must not then be run again. It could finish and go while the
+// operator is down, so it is made with the longest time to live, and gets its own once its owner has a note of how it
+// ended.
+namespace skeg::detail {
+
+inline const std::string time_to_live_path = "/spec/ttlSecondsAfterFinished";
+
+/// Changes the body of such a Job accordingly, before it gets its ties. Returns a digest of its work, or "" for any
+/// other body.
+std::string postpone_expiry(const Resource& resource, Json& body);
+
+/// Stands in for a Job that has finished and gone: `body`, with the outcome. Null if there is no note of one that had
+/// this digest, or any digest if it is empty.
+RecordPtr finished_job(PassState& pass, const Resource& resource, const Key& key, const std::string& digest, Json body);
+
+/// If the whole object is such a Job and has finished, notes that and lets it expire.
+RecordPtr note_if_finished(Gateway& gateway, const KindInfo& kind, const RecordPtr& child);
+
+/// Whether it is such a Job that has yet to get its time to live, which the second call gives it. Metadata is enough.
+bool awaits_expiry(const Resource& resource, const Record& child);
+RecordPtr allow_expiry(Gateway& gateway, const Resource& resource, const RecordPtr& child);
+
+void forget_job(PassState& pass, const Resource& resource, const Key& key);
+
+/// A Job that a whole pass does not mention runs again if a later one applies it.
+void forget_unmentioned_jobs(PassState& pass);
+
+}  // namespace skeg::detail

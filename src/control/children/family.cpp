@@ -1,0 +1,182 @@
+#include "control/children/family.hpp"
+
+#include <algorithm>
+
+#include <skeg/model/json_fields.hpp>
+
+#include "control/children/expiry.hpp"
+#include "control/children/target.hpp"
+#include "control/live.hpp"
+#include "control/marks.hpp"
+#include "control/owner_notes.hpp"
+
+namespace skeg::detail {
+namespace {
+
+/// A kind that cannot be listed is left out if it `may_skip`.
+std::vector<const Binding*> child_bindings(Gateway& gateway, bool may_skip) {
+  std::vector<const Binding*> bindings;
+  for (const Binding& binding : gateway.pass.bindings.declared()) {
+    if (binding.use->owns) bindings.push_back(&binding);
+  }
+  for (const Resource& resource : untyped_child_kinds(gateway)) {
+    try {
+      bindings.push_back(&metadata_binding(gateway, resource));
+    } catch (const ApiError& error) {
+      if (!error.kind_missing() && !may_skip) throw;  // Its objects went with its CRD.
+    } catch (const TimedOut&) {
+      if (!may_skip) throw;
+    }
+  }
+  return bindings;
+}
+
+// Objects outlive the API version that they were made in.
+std::optional<Resource> served_form(const Client& client, const std::string& api_version, const std::string& kind) {
+  try {
+    return client.resolve(api_version, kind);
+  } catch (const ApiError& error) {
+    if (!error.kind_missing()) throw;
+  }
+  for (Resource& other : client.discover()) {
+    if (other.kind == kind && api_version.starts_with(other.group + "/")) return std::move(other);
+  }
+  return std::nullopt;
+}
+
+bool belongs(const PassState& pass, const Resource& resource, const ObjectMeta& object) {
+  // On an owner that is going, a lost reference is the garbage collector's work.
+  return is_child(parent_of(pass), resource, object) &&
+         !(pass.record->deleting && has_lost_reference(parent_of(pass), object));
+}
+
+/// An earlier release did not write a child's own name into its mark. Of two objects with such marks, the original is
+/// the one that this controller has written.
+bool is_original(Gateway& gateway, const Resource& resource, const ObjectMeta& child) {
+  if (child.annotations.contains(child_annotation)) return true;
+  const Json stored = read_with_managers(gateway.client, resource, {child.namespace_, child.name});
+  const Json::array_t& managers = items_at(stored, "metadata.managedFields");
+  const auto is_us = [&](const Json& entry) { return text_at(entry, "manager") == gateway.pass.spec.name; };
+  if (managers.empty() || std::ranges::any_of(managers, is_us)) return true;
+  gateway.pass.memory().copies.insert(child.uid);
+  return false;
+}
+
+using Test = std::function<bool(const Resource&, const RecordPtr&, const ObjectMeta&)>;
+
+/// Acts on each child of this controller that is `chosen`, and judges again any that has changed meanwhile.
+void for_each_child(Gateway& reader, const Binding& binding, const std::function<Gateway&()>& writer,
+                    const Test& chosen, const std::function<void(Gateway&, const RecordPtr&, const ObjectMeta&)>& act) {
+  const PassState& pass = reader.pass;
+  const Resource& resource = binding.kind.resource;
+  const auto is_chosen = [&](const RecordPtr& child, const ObjectMeta& metadata) {
+    return !child->deleting && belongs(pass, resource, metadata) && is_made_by(parent_of(pass), metadata) &&
+           chosen(resource, child, metadata);
+  };
+  for (const RecordPtr& cached : children_in(reader, binding)) {
+    if (pass.handled.tied.contains(cached->uid) && !pass.report.cleanup) continue;
+    if (!is_chosen(cached, metadata_in(*cached))) continue;
+    Gateway& gateway = writer();
+    until_current(gateway, binding, cached->key, cached, [&](const RecordPtr& child) {
+      if (!child) return nullptr;
+      const ObjectMeta metadata = metadata_in(*child);
+      if (is_chosen(child, metadata) && is_original(gateway, resource, metadata)) act(gateway, child, metadata);
+      return nullptr;
+    });
+  }
+}
+
+void remove_children(Gateway& gateway, const Test& is_unwanted) {
+  for (const Binding* binding : child_bindings(gateway, false)) {
+    const auto remove = [&](Gateway&, const RecordPtr& child, const ObjectMeta&) {
+      // Without a reference, it may be what an orphaning delete has just let go of, or a successor's.
+      if (child->controller_uid.empty()) confirm_owner(gateway.pass, true);
+      delete_version(gateway, binding->kind.resource, *child, Propagation::background);
+    };
+    for_each_child(gateway, *binding, [&]() -> Gateway& { return gateway; }, is_unwanted, remove);
+  }
+}
+
+}  // namespace
+
+std::vector<Resource> untyped_child_kinds(const Gateway& gateway) {
+  std::vector<Resource> kinds;
+  for (const std::string& entry : notes_of(gateway.pass)[kinds_annotation(gateway.pass.spec.name)]) {
+    const std::size_t slash = entry.rfind('/');
+    if (slash == std::string::npos) continue;
+    std::optional<Resource> resource = served_form(gateway.client, entry.substr(0, slash), entry.substr(slash + 1));
+    if (resource && std::ranges::count(kinds, *resource) == 0) kinds.push_back(std::move(*resource));
+  }
+  return kinds;
+}
+
+std::vector<RecordPtr> children_in(Gateway& gateway, const Binding& binding) {
+  PassState& pass = gateway.pass;
+  if (is_orphaning(pass)) return {};
+  std::map<Key, RecordPtr> found;
+  for (const std::string& owner : {pass.record->uid, name_in_mark(pass.resource(), pass.key())}) {
+    for (const RecordPtr& record : search(gateway, binding, Filter::by_owner(owner))) found[record->key] = record;
+  }
+  std::vector<RecordPtr> children;
+  for (const auto& [key, record] : found) {
+    if (pass.memory().copies.contains(record->uid)) continue;
+    if (pass.handled.tied.contains(record->uid) || belongs(pass, binding.kind.resource, metadata_in(*record))) {
+      children.push_back(record);
+    }
+  }
+  return children;
+}
+
+void prune_children(Gateway& gateway) {
+  remove_children(gateway, [&](const Resource& resource, const RecordPtr& child, const ObjectMeta&) {
+    return !gateway.pass.handled.kept.contains({resource.full_name(), child->key});
+  });
+}
+
+std::size_t remove_labelled_children(Gateway& gateway) {
+  const auto is_labelled = [](const Resource&, const RecordPtr& child, const ObjectMeta& metadata) {
+    return child->controller_uid.empty() && metadata.labels.contains(owner_label);
+  };
+  remove_children(gateway, is_labelled);
+  std::size_t remaining = 0;
+  for (const Binding* binding : child_bindings(gateway, false)) {
+    remaining += std::ranges::count_if(children_in(gateway, *binding), [&](const RecordPtr& child) {
+      const ObjectMeta metadata = metadata_in(*child);
+      return is_labelled(binding->kind.resource, child, metadata) && is_made_by(parent_of(gateway.pass), metadata);
+    });
+  }
+  return remaining;
+}
+
+void mend_marks(Gateway& reader, const std::function<Gateway&()>& writer, bool is_whole) {
+  PassState& pass = reader.pass;
+  const auto owner_of = [](const ObjectMeta& child) { return ownership_of(child).value_or(Owner::reference); };
+  const auto may_expire = [&](const Resource& resource, const RecordPtr& child) {
+    return is_whole && awaits_expiry(resource, *child);
+  };
+  const auto needs_it = [&](const Resource& resource, const RecordPtr& child, const ObjectMeta& metadata) {
+    if (owner_of(metadata) == Owner::label) want_children_finalizer(pass);  // `kubectl replace` drops finalizers.
+    return may_expire(resource, child) ||
+           !changes_to_marks(parent_of(pass), resource, metadata, owner_of(metadata)).is_null();
+  };
+  for (const Binding* binding : child_bindings(reader, true)) {
+    const Resource& resource = binding->kind.resource;
+    const auto mend = [&](Gateway& gateway, const RecordPtr& child, const ObjectMeta& metadata) {
+      if (child->owner_uid() != pass.record->uid) confirm_owner(pass, true);
+      const RecordPtr marked = update_marks(gateway, resource, child, owner_of(metadata));
+      if (may_expire(resource, child)) allow_expiry(gateway, resource, marked);
+    };
+    // The pass has done its own work, and must not fail for good over a child that it did not ask for.
+    try {
+      for_each_child(
+          reader, *binding, [&]() -> Gateway& { return binding->use != nullptr ? reader : writer(); }, needs_it, mend);
+    } catch (const ApiError& error) {
+      if (error.code() >= 500 || error.code() == 429) throw;
+      pass.log.warning("cannot update the marks of a child: {}", pass.redactor.clean(error.what()));
+    } catch (const UsageError& error) {
+      pass.log.warning("cannot update the marks of a child: {}", error.what());
+    }
+  }
+}
+
+}  // namespace skeg::detail

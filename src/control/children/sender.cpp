@@ -1,0 +1,214 @@
+#include "control/children/sender.hpp"
+
+#include <algorithm>
+
+#include <skeg/model/json_fields.hpp>
+
+#include "control/children/field_sets.hpp"
+#include "control/children/normalise.hpp"
+#include "control/children/refusals.hpp"
+#include "control/live.hpp"
+#include "control/marks.hpp"
+#include "control/preconditions.hpp"
+#include "model/json_outline.hpp"
+#include "model/json_walk.hpp"
+#include "model/patch.hpp"
+
+namespace skeg::detail {
+namespace {
+
+constexpr int most_trials = 24;
+
+Json managers_in(const Reply& reply) {
+  const std::string_view text = member_text(member_text(reply.body, "metadata"), "managedFields");
+  return text.empty() ? Json() : parse_json(text);
+}
+
+/// A restore makes a child with our marks, and so becomes a co-owner of every field, which no apply could then remove.
+bool has_copied_our_fields(const Json& entry) {
+  return member(entry, "operation") == "Update" && !entry.contains("subresource") &&
+         value_at(entry, "fieldsV1.f:metadata.f:annotations").contains("f:" + controller_annotation);
+}
+
+bool is_taken_by_the_existing(const ApiError& error) {
+  const auto is_allocated = [](const StatusCause& cause) { return cause.message.ends_with("is already allocated"); };
+  const std::vector<StatusCause> causes = causes_of(error);
+  return error.code() == 422 ? !causes.empty() && std::ranges::all_of(causes, is_allocated)
+                             : error.status().message.find("exceeded quota") != std::string::npos;
+}
+
+}  // namespace
+
+RecordPtr Sender::create(Json body) {
+  add_mirrored_fields(body, resource_, nullptr);
+  body["metadata"]["resourceVersion"] = only_if_absent;
+  try {
+    const Reply reply = apply(body, false);
+    return record_of(reply.format, reply.body);
+  } catch (const ApiError& error) {
+    if (!is_refused_only_as_apply(error)) throw;
+    gateway_.pass.guard->note_recovery();
+  }
+  body["metadata"].erase("resourceVersion");
+  return take_fields(send(gateway_.client, call_for(Verb::create, body, false)), &body);
+}
+
+RecordPtr Sender::update(const Json& body, const Json& live, bool dry_run) {
+  Reply reply;
+  const Json* patched = nullptr;
+  try {
+    try {
+      reply = apply(body, dry_run);
+    } catch (const ApiError& error) {
+      // It counts as a failure again if it reaches the reconciler.
+      if (!dry_run && error.is_final()) gateway_.pass.guard->note_recovery();
+      const bool is_invalid = error.code() == 422 && error.refusal() == ApiError::Refusal::invalid;
+      if (!is_child_ || (!is_invalid && !is_refused_only_as_apply(error))) throw;
+      reply = patch_merged(body, dry_run);
+      patched = &body;
+    }
+  } catch (const ApiError& error) {
+    // A CRD's rule may forbid a change in any words. What shows it is that the body would do for a new object.
+    const bool is_immutable = error.refusal() == ApiError::Refusal::immutable ||
+                              (is_child_ && error.code() == 422 && error.is_final() && !causes_of(error).empty() &&
+                               !is_taken_by_the_existing(error) && !objection_to_creating(body));
+    if (!is_immutable) throw;
+    throw immutable_change(error, resource_, key_, body, live);
+  }
+  if (is_child_ && !dry_run) return take_fields(reply, patched);
+  if (!is_child_) managers_ = managers_in(reply);
+  return record_of(reply.format, reply.body);
+}
+
+void Sender::fit(Json& body, const Json& live) const {
+  add_mirrored_fields(body, resource_, is_child_ ? live : Json());
+  if (!has_filled_placeholders(body, resource_, live)) return;
+  const Json stored = read_with_managers(gateway_.client, resource_, key_);
+  drop_filled_placeholders(body, live,
+                           fields_of(stored, [&](const Json& entry) { return is_apply_by(entry, manager_); }));
+}
+
+std::optional<ApiError> Sender::objection_to_creating(Json body) const try {
+  for (const char* name : {"uid", "resourceVersion"}) body["metadata"].erase(name);
+  send(gateway_.client, call_for(Verb::create, body, true));
+  return std::nullopt;
+} catch (const ApiError& error) {
+  // The server finds that the name is taken only after it has checked all else.
+  return error.code() == 409 || is_taken_by_the_existing(error) ? std::nullopt : std::optional(error);
+}
+
+// Without force the server refuses, and names each field with its manager.
+std::string Sender::contested_fields(const Json& body) const {
+  std::string fields;
+  try {
+    apply(body, true, false);
+  } catch (const ApiError& error) {
+    for (const StatusCause& cause : causes_of(error)) {
+      if (cause.reason != "FieldManagerConflict") continue;
+      fields += format("{}{} ({})", fields.empty() ? ": " : ", ", cause.field, cause.message);
+    }
+  }
+  return fields;
+}
+
+Call Sender::call_for(Verb verb, const Json& body, bool dry_run) const {
+  return {.resource = resource_,
+          .verb = verb,
+          .key = key_,
+          .body = dump_json(body),
+          .query = {{"fieldValidation", "Strict"}},  // As an apply is.
+          .dry_run = dry_run,
+          .field_manager = manager_,
+          .mask = [this](std::string text) { return gateway_.pass.redactor.clean(std::move(text)); }};
+}
+
+Reply Sender::apply(const Json& body, bool dry_run, bool force) const {
+  Call call = call_for(Verb::patch, body, dry_run);
+  call.patch_type = PatchType::apply;
+  call.force = force;
+  call.query.clear();
+  return send(gateway_.client, std::move(call));
+}
+
+// A leftover is removed only once a dry run has shown that the server objects to it, and that the result is valid.
+Reply Sender::patch_merged(const Json& body, bool dry_run) const {
+  const Json stored = read_with_managers(gateway_.client, resource_, key_);
+  struct Trial {
+    std::set<std::string> dropped{};
+    Merged merged{};
+    Reply reply{};
+    std::optional<ApiError> refusal{};
+  };
+  const auto send_patch = [&](const Merged& merged, bool only_try) {
+    Json patch = merge_diff(stored, merged.object);
+    for (const char* name : {"uid", "resourceVersion"})
+      patch["metadata"][name] = member(member(body, "metadata"), name);
+    return send(gateway_.client, call_for(Verb::patch, patch, only_try));
+  };
+  int trials = 0;
+  const auto try_without = [&](std::set<std::string> dropped) {
+    ++trials;
+    Trial trial{.dropped = std::move(dropped)};
+    trial.merged = merge_as_apply(stored, body, manager_, trial.dropped);
+    try {
+      trial.reply = send_patch(trial.merged, true);
+    } catch (const ApiError& error) {
+      if (error.code() != 422 || !error.is_final()) throw;
+      trial.refusal = error;
+    }
+    return trial;
+  };
+
+  Trial best = try_without({});
+  if (best.refusal) {
+    if (const auto objection = objection_to_creating(body); objection && objection->is_final())
+      throw ApiError(*best.refusal);
+  }
+  while (best.refusal) {
+    const std::vector<StatusCause> causes = causes_of(*best.refusal);
+    std::optional<Trial> better;
+    for (const Leftover& suspect : suspects(best.merged.leftovers, causes)) {
+      if (better || trials == most_trials) break;
+      std::set<std::string> dropped = best.dropped;
+      dropped.insert(suspect.id);
+      Trial trial = try_without(std::move(dropped));
+      if (trial.refusal && causes_of(*trial.refusal).size() >= causes.size()) continue;
+      better = std::move(trial);
+      if (!dry_run)
+        gateway_.pass.log.info("{} of {} contradicts what is applied", suspect.path, describe(resource_, key_));
+    }
+    if (!better) throw ApiError(*best.refusal);
+    best = std::move(*better);
+  }
+  return dry_run ? std::move(best.reply) : send_patch(best.merged, false);
+}
+
+/// Makes our apply the only owner of our fields. `patched` is the body, if it was stored in another way.
+RecordPtr Sender::take_fields(const Reply& reply, const Json* patched, int attempt) const {
+  RecordPtr record = record_of(reply.format, reply.body);
+  const Json managers = managers_in(reply);
+  Json staying = Json::array();
+  for (const Json& entry : managers) {
+    const bool is_ours = member(entry, "manager") == manager_ && !entry.contains("subresource");
+    if (!has_copied_our_fields(entry) && !(patched != nullptr && is_ours)) staying.push_back(entry);
+  }
+  if (patched == nullptr && staying.size() == managers.size()) return record;
+  if (patched != nullptr) {
+    const Json all = fields_of({{"metadata", {{"managedFields", managers}}}}, [](const Json&) { return true; });
+    staying.push_back({{"manager", manager_},
+                       {"operation", "Apply"},
+                       {"apiVersion", resource_.api_version()},
+                       {"fieldsType", "FieldsV1"},
+                       {"fieldsV1", fields_set_by(*patched, all)}});
+  }
+  // A new workload's controller writes its status at once, so the version is soon outdated.
+  try {
+    return patch_metadata_of(gateway_.client, resource_, *record, {{"managedFields", std::move(staying)}});
+  } catch (const ApiError& error) {
+    if (error.code() != 409 || attempt == most_conflicts) throw;
+  }
+  const Reply newer = send(gateway_.client, {.resource = resource_, .verb = Verb::get, .key = key_});
+  return record_of(newer.format, newer.body)->uid == record->uid ? take_fields(newer, patched, attempt + 1) : record;
+}
+
+}  // namespace skeg::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+
+#include "control/children/claim.hpp"
+#include "control/reading.hpp"
+
+// The steps that every write to another object shares.
+namespace skeg::detail {
+
+Parent parent_of(const PassState& pass);
+
+/// The key that an encoded object names. Throws `UsageError` if it has no name.
+Key key_in(const PassState& pass, const Resource& resource, const Json& object);
+
+/// Throws `UsageError`, naming the line to add, for a typed kind that was not declared with this `right`.
+const Binding& declared_binding(Gateway& gateway, const KindInfo& kind, bool Use::* right,
+                                std::string_view declaration);
+
+/// Runs `attempt` on `current`, which may be null, and again on the live object for as long as it proves outdated.
+RecordPtr until_current(Gateway& gateway, const Binding& binding, const Key& key, RecordPtr current,
+                        const std::function<RecordPtr(const RecordPtr&)>& attempt);
+
+/// Deletes exactly this version of an object.
+void delete_version(Gateway& gateway, const Resource& resource, const Record& object, Propagation propagation);
+
+/// Throws `Cancelled` if the owner is gone, or its deletion began during the pass. With `live` the server is asked.
+void confirm_owner(PassState& pass, bool live);
+
+/// Has the pass store the finalizer for children by label. False if it has asked for that before.
+bool want_children_finalizer(PassState& pass);
+
+/// Has the owner hold what is needed to find the child again. Call it before the child is made or tied.
+void prepare_owner(Gateway& gateway, const KindInfo& kind, Owner owner, bool exists);
+
+/// Brings the ties and marks of a child that is ours up to date, and changes nothing else.
+RecordPtr update_marks(Gateway& gateway, const Resource& resource, const RecordPtr& child, Owner owner);
+
+}  // namespace skeg::detail

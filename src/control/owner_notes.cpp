@@ -1,0 +1,123 @@
+#include "control/owner_notes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include <skeg/model/json_fields.hpp>
+
+#include "control/live.hpp"
+#include "control/marks.hpp"
+#include "model/json_walk.hpp"
+
+namespace skeg::detail {
+namespace {
+
+const std::string orphan_claim = R"(v:"orphan")";
+
+std::array<std::string, 2> list_names(const PassState& pass) {
+  return {kinds_annotation(pass.spec.name), finished_annotation(pass.spec.name)};
+}
+
+bool is_notes_entry(const Json& entry) { return member(entry, "manager") == notes_manager; }
+
+Json managers_of(const PassState& pass, const Client& client) {
+  return value_at(read_with_managers(client, pass.resource(), pass.key()), "metadata.managedFields");
+}
+
+/// Null if the object has no such entry.
+Json claims_in(const Json& managers) {
+  const auto entry = std::find_if(managers.begin(), managers.end(), is_notes_entry);
+  return entry == managers.end() ? Json() : value_at(*entry, "fieldsV1.f:metadata");
+}
+
+std::string claim_prefix(const std::string& list) { return "f:" + list + "="; }
+
+OwnerNotes read_claims(const PassState& pass) {
+  const Json claims = claims_in(managers_of(pass, pass.own_client()));
+  OwnerNotes notes;
+  for (const std::string& list : list_names(pass)) {
+    const std::string prefix = claim_prefix(list);
+    std::set<std::string>& items = notes[list];
+    for (const auto& [claim, below] : member(claims, "f:annotations").items()) {
+      if (claim.starts_with(prefix)) items.insert(claim.substr(prefix.size()));
+    }
+  }
+  return notes;
+}
+
+// Controllers of one kind share the entry.
+Json with_claims(Json managers, const Resource& resource, const OwnerNotes& notes, bool deleting) {
+  Json claims = claims_in(managers);
+  if (claims.is_null() || !deleting) claims["f:finalizers"][orphan_claim] = Json::object();
+  Json& annotations = claims["f:annotations"];
+  annotations["f:" + notes_manager] = Json::object();  // The server drops an entry that claims nothing.
+  for (const auto& [list, items] : notes) {
+    const std::string prefix = claim_prefix(list);
+    std::erase_if(annotations.get_ref<Json::object_t&>(),
+                  [&](const auto& claim) { return claim.first.starts_with(prefix); });
+    for (const std::string& item : items) annotations[prefix + item] = Json::object();
+  }
+  managers.push_back(nullptr);
+  std::erase_if(managers.get_ref<Json::array_t&>(), is_notes_entry);
+  managers.back() = {{"manager", notes_manager},
+                     {"operation", "Apply"},
+                     {"apiVersion", resource.api_version()},
+                     {"fieldsType", "FieldsV1"},
+                     {"fieldsV1", {{"f:metadata", std::move(claims)}}}};
+  return managers;
+}
+
+}  // namespace
+
+OwnerNotes& notes_of(PassState& pass) {
+  if (pass.own.notes) return *pass.own.notes;
+  std::optional<OwnerNotes>& claimed = pass.memory().notes;
+  if (!pass.record->may_have_notes) {
+    claimed.reset();
+  } else if (!claimed) {
+    claimed = read_claims(pass);
+  }
+  OwnerNotes& notes = pass.own.notes.emplace(claimed.value_or(OwnerNotes{}));
+  ObjectMeta metadata = metadata_in(*pass.record);
+  for (const std::string& list : list_names(pass)) {
+    std::set<std::string>& items = notes[list];
+    if (!metadata.annotations.contains(list)) continue;
+    std::istringstream text(metadata.annotations[list]);
+    for (std::string item; std::getline(text, item, ',');) items.insert(item);
+  }
+  return notes;
+}
+
+Json changes_to_notes(PassState& pass, const Client& client, const Record& record, const ObjectMeta& metadata,
+                      bool has_children_by_label) {
+  const OwnerNotes& notes = notes_of(pass);
+  Json changes;
+  bool is_needed = has_children_by_label;
+  for (const auto& [list, items] : notes) {
+    is_needed |= !items.empty();
+    std::string text;
+    for (const std::string& item : items) text += (text.empty() ? "" : ",") + item;
+    const auto stored = metadata.annotations.find(list);
+    if (stored != metadata.annotations.end() ? stored->second == text : text.empty()) continue;
+    changes["annotations"][list] = text.empty() ? Json() : Json(text);
+  }
+  const std::optional<OwnerNotes>& claimed = pass.memory().notes;
+  if (record.may_have_notes && claimed ? *claimed != notes : is_needed) {
+    changes["managedFields"] = with_claims(managers_of(pass, client), pass.resource(), notes, record.deleting);
+  }
+  return changes;
+}
+
+bool is_orphaning(PassState& pass) {
+  const Record& owner = *pass.record;
+  if (!owner.deleting) return false;
+  if (owner.has_finalizer("orphan") || !owner.may_have_notes) return owner.has_finalizer("orphan");
+  if (!pass.own.orphaning) {
+    const Json claims = claims_in(managers_of(pass, pass.own_client()));
+    pass.own.orphaning = !claims.is_null() && !member(claims, "f:finalizers").contains(orphan_claim);
+  }
+  return *pass.own.orphaning;
+}
+
+}  // namespace skeg::detail
