@@ -24,8 +24,7 @@ class Failure : public Error {
   Class class_{};
 };
 
-/// Whether RBAC refused the request, as opposed to admission, which also answers 403.
-bool is_denial(const ApiError& error);
+inline bool is_denial(const ApiError& error) { return error.refusal() == ApiError::Refusal::denied; }
 
 /// The exception that is being handled, as a failure. If `confidential`, the request held values of a Secret, which
 /// the server's own words may quote in any form. Rethrows `Cancelled` and conflicts, which end the pass.

@@ -47,6 +47,7 @@ std::vector<OwnerReference> owners_for(std::vector<OwnerReference> owners, const
   };
   add({.uid = bundle.metadata.uid});  // Holds the place of the reference that `apply` writes.
   for (const Json* dependency : dependencies) {
+    if (text_at(*dependency, "metadata.uid").empty()) continue;  // A Job that has finished and gone.
     add({.name = text_at(*dependency, "metadata.name"),
          .apiVersion = text_at(*dependency, "apiVersion"),
          .kind = text_at(*dependency, "kind"),
@@ -73,24 +74,23 @@ void follow_replica_rule(Wish& wish, const std::optional<Object>& live) {
 
 void complete_pod_template(Json& pod, ConfigHasher& hasher) {
   Json& spec = map_in(pod, "spec");
-  // The server copies each of the two into the other, so the old name would stay if we owned only the new one.
-  if (spec.contains("serviceAccountName")) spec["serviceAccount"] = spec.at("serviceAccountName");
   Json& hash = map_in(map_in(pod, "metadata"), "annotations")[smith("envRefHash")];
   if (hash != Json(opted_out)) hash = hasher.hash_of(spec);
 }
 
-// Exported manifests often spell "let the server choose" as an empty value.
-void keep_allocations(Json& spec, const std::optional<Object>& live) {
-  if (text_at(spec, "clusterIP").empty()) spec.erase("clusterIP");
+// Smith keeps a Service's address, whatever the manifest says.
+void keep_address(Json& spec, const std::optional<Object>& live) {
   for (const char* name : {"clusterIP", "clusterIPs"}) {
-    if (live && spec.contains(name) && value_at(live->fields, "spec").contains(name)) {
-      spec[name] = value_at(live->fields, "spec").at(name);
-    }
+    if (!live || value_at(spec, name).empty() || value_at(spec, name) == Json("")) continue;
+    if (const Json& stored = value_at(value_at(live->fields, "spec"), name); !stored.is_null()) spec[name] = stored;
   }
-  if (!value_at(spec, "ports").is_array()) return;
-  for (Json& port : spec["ports"]) {
-    if (value_at(port, "nodePort") == 0) port.erase("nodePort");
-  }
+}
+
+Replace replacement_for(const ObjectMeta& metadata) try {
+  const auto how = metadata.annotations.find("skeg.dev/replace");
+  return how == metadata.annotations.end() ? Replace::never : decode<Replace>(Json(how->second));
+} catch (const ParseError& error) {
+  throw Failure(std::string("the annotation skeg.dev/replace: ") + error.what());
 }
 
 }  // namespace
@@ -118,11 +118,12 @@ Wish make_wish(Json manifest, const Bundle& bundle, const std::vector<const Json
                                .namespace_ = bundle.metadata.namespace_,
                                .ownerReferences = owners_for(std::move(given.ownerReferences), bundle, dependencies)};
 
+  wish.options.replace = replacement_for(object.metadata);
   if (object.apiVersion == "apps/v1" && object.kind == "Deployment") {
     follow_replica_rule(wish, live);
     complete_pod_template(map_in(object.fields["spec"], "template"), hasher);
-  } else if (object.apiVersion == "v1" && object.kind == "Service") {
-    keep_allocations(map_in(object.fields, "spec"), live);
+  } else if (object.apiVersion == "v1" && object.kind == "Service" && wish.options.replace == Replace::never) {
+    keep_address(map_in(object.fields, "spec"), live);
   }
   return wish;
 }

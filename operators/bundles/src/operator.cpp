@@ -15,6 +15,7 @@ namespace {
 // Nothing tells us when a right is granted, and backoff alone would grow to minutes.
 constexpr std::chrono::seconds denial_recheck{15};
 constexpr std::chrono::minutes resync_period{20};
+constexpr const char* no_account = "set spec.serviceAccountName, or run the operator with --default-service-account";
 
 std::vector<PluginStatus> plugin_statuses(const Graph& graph) {
   std::vector<PluginStatus> statuses;
@@ -65,10 +66,12 @@ class BundleController {
   }
 
   Outcome tear_down(const Bundle& bundle, Pass<Bundle>& pass) {
-    const auto asks_for = [&](const char* way) { return std::ranges::count(bundle.metadata.finalizers, way) > 0; };
     const std::optional<Access> account = account_of(bundle, pass);
-    // In every other case the garbage collector does what the deletion asked for.
-    if (account && !asks_for("foregroundDeletion") && !asks_for("orphan")) {
+    if (pass.orphaning()) {
+      // Without the rights for this the Bundle stays, since its objects would otherwise not be safe.
+      if (!account && !pass.child_kinds().empty()) return failed("TerminalError", no_account);
+      if (account) untangle_orphans(bundle, pass, account->client());
+    } else if (account && std::ranges::count(bundle.metadata.finalizers, "foregroundDeletion") == 0) {
       const Removal removal = remove_in_order(children_of(bundle, pass, smith_kinds_), pass, account->client());
       if (removal.failure && !removal.failure->of().denied) throw Error(removal.failure->what());
       if (removal.failure) {
@@ -81,12 +84,15 @@ class BundleController {
     return done();
   }
 
+  const std::string& account_name(const Bundle& bundle) const {
+    return bundle.spec.serviceAccountName.empty() ? options.default_service_account : bundle.spec.serviceAccountName;
+  }
+
   Options options;  // Flags write to it before the first pass.
 
  private:
   std::optional<Access> account_of(const Bundle& bundle, PassBase& pass) const {
-    if (!bundle.spec.serviceAccountName.empty()) return pass.as(bundle.spec.serviceAccountName);
-    if (!options.default_service_account.empty()) return pass.as(options.default_service_account);
+    if (const std::string& name = account_name(bundle); !name.empty()) return pass.as(name);
     if (options.use_own_identity) return static_cast<const Access&>(pass);
     return std::nullopt;
   }
@@ -100,7 +106,7 @@ class BundleController {
     if (!graph.problem.empty()) {
       failure.emplace(graph.problem);
     } else if (!account) {
-      failure.emplace("set spec.serviceAccountName, or run the operator with --default-service-account");
+      failure.emplace(no_account);
     } else {
       Rollout rollout = roll_out(bundle, graph, pass, *account);
       if (rollout.outdated) return again();
@@ -155,6 +161,7 @@ Operator make_operator(Options options) {
         [controller](const Bundle& bundle, Pass<Bundle>& pass) { return controller->reconcile(bundle, pass); })
       .finalize(smith("deleteResources"),
                 [controller](const Bundle& bundle, Pass<Bundle>& pass) { return controller->tear_down(bundle, pass); })
+      .deletes_as([controller](const Bundle& bundle) { return Key(controller->account_name(bundle)); })
       .own_conditions()
       .every(resync_period)
       .allow({.resource = "serviceaccounts", .verbs = {"impersonate"}})

@@ -85,11 +85,6 @@ bool delay_is_over(const Child& child, PassBase& pass, const Client& account) {
 
 }  // namespace
 
-const OwnerReference* controller_of(const ObjectMeta& metadata) {
-  const auto found = std::ranges::find(metadata.ownerReferences, std::optional(true), &OwnerReference::controller);
-  return found == metadata.ownerReferences.end() ? nullptr : &*found;
-}
-
 std::vector<Child> children_of(const Bundle& bundle, PassBase& pass, SmithKinds& smith_kinds) {
   std::vector<Child> children;
   std::set<std::string> searched;
@@ -97,8 +92,9 @@ std::vector<Child> children_of(const Bundle& bundle, PassBase& pass, SmithKinds&
     if (!resource.namespaced || !searched.insert(resource.full_name()).second) return;
     try {
       for (ObjectMeta& metadata : pass.of(resource).owned_metadata()) {
-        const OwnerReference* controller = controller_of(metadata);
-        if (controller == nullptr || metadata.namespace_ != bundle.metadata.namespace_) continue;
+        // A Bundle has no children by label.
+        if (metadata.labels.contains("skeg.dev/owner-uid") || metadata.namespace_ != bundle.metadata.namespace_)
+          continue;
         children.push_back({resource, std::move(metadata)});
       }
     } catch (const ApiError& error) {
@@ -190,6 +186,28 @@ Removal prune(const std::vector<Child>& children, PassBase& pass, const Client& 
   }
   Removal removal = remove_in_order(children, pass, account, spared);
   return delays.failure ? delays : removal;
+}
+
+void untangle_orphans(const Bundle& bundle, PassBase& pass, const Client& account) {
+  const std::string mark =
+      "Bundle.smith.atlassian.com/" + bundle.metadata.namespace_ + "/" + bundle.metadata.name + "/";
+  std::vector<Child> orphans;
+  std::set<std::string> uids;
+  for (const Resource& resource : pass.child_kinds()) {
+    for (ObjectMeta& metadata : pass.of(resource).list_metadata()) {
+      const bool is_original = metadata.annotations["skeg.dev/child"].ends_with("/" + metadata.name);
+      if (!is_original || !metadata.annotations["skeg.dev/owner"].starts_with(mark)) continue;
+      uids.insert(metadata.uid);
+      orphans.push_back({resource, std::move(metadata)});
+    }
+  }
+  for (auto& [resource, metadata] : orphans) {
+    const auto is_sibling = [&](const OwnerReference& owner) { return uids.contains(owner.uid); };
+    if (std::erase_if(metadata.ownerReferences, is_sibling) == 0) continue;
+    const Json changes{{"resourceVersion", metadata.resourceVersion},
+                       {"ownerReferences", encode(metadata.ownerReferences)}};
+    account.of(resource).patch(metadata.name, Patch::merge({{"metadata", changes}}));
+  }
 }
 
 void withdraw_deletion_stamp(const Client& objects, const ObjectMeta& metadata) {

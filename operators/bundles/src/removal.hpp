@@ -13,7 +13,7 @@
 
 namespace skeg::bundles {
 
-/// An object whose controller is the Bundle.
+/// An object of the Bundle.
 struct Child {
   Resource resource{};
   ObjectMeta metadata{};
@@ -24,9 +24,6 @@ struct Removal {
   std::optional<Failure> failure{};  ///< The first, unless that was a denial and a later one is not.
   bool complete = true;              ///< Each is gone or terminating.
 };
-
-/// Null if it has none.
-const OwnerReference* controller_of(const ObjectMeta& metadata);
 
 /// From the operator's caches, ordered by group, version, kind and name.
 std::vector<Child> children_of(const Bundle& bundle, PassBase& pass, SmithKinds& smith_kinds);
@@ -41,6 +38,10 @@ Removal remove_in_order(const std::vector<Child>& children, const PassBase& pass
 
 /// The same for those whose deletion delay has run out. The others get their stamp and a timer.
 Removal prune(const std::vector<Child>& children, PassBase& pass, const Client& account);
+
+/// For a Bundle that is being deleted with `--cascade=orphan`. The garbage collector takes away only the references to
+/// the Bundle, so each object would then go with its dependencies. This removes the references among them.
+void untangle_orphans(const Bundle& bundle, PassBase& pass, const Client& account);
 
 /// For an object that is listed again, so that its delay starts afresh next time. `objects` is a view of its kind.
 void withdraw_deletion_stamp(const Client& objects, const ObjectMeta& metadata);

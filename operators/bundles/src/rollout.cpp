@@ -4,7 +4,6 @@
 
 #include <skeg/model/json_fields.hpp>
 
-#include "comparison.hpp"
 #include "kinds.hpp"
 #include "manifest.hpp"
 #include "progress.hpp"
@@ -76,21 +75,25 @@ class Roller {
     const UsableKind kind = usable_kind(pass_, node.target);
     Access objects = account_.of(kind.resource);
     const std::optional<Object> live = objects.get(node.target.name);
-    if (live) check_ours(*live);
     evaluate_references(attempt);
     std::vector<const Json*> dependencies;
     dependencies.reserve(node.dependencies.size());
     for (const std::size_t index : node.dependencies) dependencies.push_back(&outputs_[index].object);
     const Wish wish = make_wish(manifest_of(attempt, live), bundle_, dependencies, live, hasher_);
 
-    if (live) withdraw_deletion_stamp(account_.client().of(kind.resource), live->metadata);
+    // A Job expires and a replaced object comes back, but nothing is written to any other that is going.
+    const bool goes_by_design = wish.options.replace != Replace::never ||
+                                value_at(wish.object.fields, "spec").contains("ttlSecondsAfterFinished");
+    if (live && !live->metadata.deletionTimestamp.empty() && !goes_by_design) {
+      throw Failure("the " + live->kind + " " + in_quotes(live->metadata.name) + " is being deleted");
+    }
     const Object stored = objects.apply(wish.object, wish.options);
+    withdraw_deletion_stamp(account_.client().of(kind.resource), stored.metadata);
+    if (!stored.metadata.deletionTimestamp.empty()) {
+      return {.phase = EntryState::Phase::in_progress, .message = "it is being deleted, to be made again"};
+    }
     hasher_.applied(stored);
     attempt.output = {encode(stored), attempt.secrecy.is_needed() || node.target.is("", "Secret")};
-    if (const auto field = first_difference(wish, attempt.output.object)) {
-      throw Failure("the server did not store " + *field + " as the manifest has it: a policy or another controller " +
-                    "changes it, or the kind has no such field");
-    }
 
     Progress progress =
         progress_of(node, attempt.output.object, {kind.crd_annotations, pass_.now(), attempt.secrecy.is_needed()});
@@ -114,20 +117,6 @@ class Roller {
     }
     std::ranges::sort(names);
     return names;
-  }
-
-  void check_ours(const Object& live) const {
-    const std::string title = "the " + live.kind + " " + in_quotes(live.metadata.name);
-    if (!live.metadata.deletionTimestamp.empty()) throw Failure(title + " is being deleted");
-    const OwnerReference* controller = controller_of(live.metadata);
-    if (controller == nullptr) {
-      throw Failure(title +
-                    " exists and has no controller: delete it, or give it a controller reference to this Bundle");
-    }
-    if (controller->uid != bundle_.metadata.uid) {
-      throw Failure(title + " belongs to the " + controller->kind + " " + in_quotes(controller->name) +
-                    " with the UID " + controller->uid);
-    }
   }
 
   void evaluate_references(Attempt& attempt) const {
