@@ -8,10 +8,15 @@
 
 namespace skeg::plans {
 
+/// Also the operator's name.
+inline constexpr const char* field_manager = "skeg-plans";
+
 inline constexpr const char* heritage_label = "heritage";
 inline constexpr const char* operator_label = "kudo.dev/operator";
 inline constexpr const char* instance_label = "kudo.dev/instance";
 inline constexpr const char* cleanup_finalizer = "kudo.dev.instance.cleanup";
+/// On an Instance: how far its plans have come, for a restore that loses its status.
+inline constexpr const char* record_annotation = "skeg.dev/plans-record";
 
 /// The plans that are run without being asked for by name.
 inline constexpr const char* deploy_plan = "deploy";

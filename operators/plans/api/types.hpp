@@ -206,7 +206,8 @@ struct PlanStatus {
 struct Accepted {
   Reference operatorVersion{};
   Values parameters{};
-  std::string digest{};  ///< Of the OperatorVersion's spec when the run began.
+  std::string digest{};   ///< Of the OperatorVersion's spec when the run began.
+  std::string cleanup{};  ///< As JSON, as much of that spec as its cleanup plan needs.
 };
 
 struct InstanceStatus {

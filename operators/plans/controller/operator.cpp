@@ -4,10 +4,10 @@
 
 #include "plans/api/names.hpp"
 #include "plans/controller/admission/webhook.hpp"
+#include "plans/controller/run/instance_pass.hpp"
 #include "plans/controller/run/reconciler.hpp"
 #include "plans/controller/run/snapshot.hpp"
 #include "plans/controller/tasks/watching.hpp"
-#include "plans/controller/tasks/writer.hpp"
 
 namespace skeg::plans {
 
@@ -24,6 +24,7 @@ skeg::Operator make_operator(Settings settings) {
   };
   Controller<Instance> controller = op.control<Instance>(reconcile);
   controller.finalize_if_present(cleanup_finalizer, reconcile).own_conditions();
+  controller.deletes_as([flags](const Instance& instance) { return Key(account_of(instance, *flags)); });
   controller.reads<Operator>().reads<OperatorVersion>();
   // A package may hold any kind, and roles that grant anything.
   controller.allow({.group = "*", .resource = "*", .verbs = {"*"}, .cluster_wide = true});

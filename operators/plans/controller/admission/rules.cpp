@@ -168,6 +168,10 @@ Warning admit_update(Instance& instance, const Instance& old, const FindVersion&
 
 bool has_started(const Instance& instance) { return instance.status.accepted || !instance.status.planStatus.empty(); }
 
+bool is_restored(const Instance& instance) {
+  return !has_started(instance) && instance.metadata.annotations.contains(record_annotation);
+}
+
 bool is_scheduled(const Instance& instance) {
   const PlanExecution& execution = instance.spec.planExecution;
   if (execution.planName.empty() || is_terminal(execution.status)) return false;
@@ -226,7 +230,9 @@ std::vector<std::string> dropped_parameters(const OperatorVersionSpec& replaced,
 }
 
 std::optional<std::string> admit(Instance& instance, const Instance* old, const FindVersion& find) {
+  if (old == nullptr && instance.metadata.annotations.contains(record_annotation)) return std::nullopt;
   if (old == nullptr) return admit_creation(instance, find);
+  if (is_restored(*old)) return std::nullopt;
   if (equal(instance.spec, old->spec)) return std::nullopt;
   if (old->metadata.deletionTimestamp.empty()) return admit_update(instance, *old, find);
   admit_during_deletion(instance.spec, old->spec);

@@ -30,6 +30,9 @@ struct Revision {
 /// Whether any plan has begun, under this controller or KUDO's.
 bool has_started(const Instance& instance);
 
+/// Whether it has a record of runs but no status. Only the controller can tell whether it needs installing.
+bool is_restored(const Instance& instance);
+
 /// Whether a run is asked for and has not ended.
 bool is_scheduled(const Instance& instance);
 

@@ -5,6 +5,8 @@
 namespace skeg::plans {
 namespace {
 
+constexpr const char* version_annotation = "kudo.dev/operator-version";
+
 void add_labels(Json& object, const Origin& origin) {
   Json& labels = object["metadata"]["labels"];
   labels[heritage_label] = "kudo";
@@ -23,10 +25,6 @@ const char* pod_template_path(const Json& object) {
   return kind == "CronJob.batch" ? "spec.jobTemplate.spec.template" : nullptr;
 }
 
-Json reference_to(const ObjectMeta& instance) {
-  return {{"apiVersion", "kudo.dev/v1beta1"}, {"kind", "Instance"}, {"name", instance.name}, {"uid", instance.uid}};
-}
-
 void decorate(Json& object, bool namespaced, const Origin& origin) {
   add_labels(object, origin);
   Json& metadata = object["metadata"];
@@ -42,23 +40,39 @@ void decorate(Json& object, bool namespaced, const Origin& origin) {
     metadata.erase(name);
   }
 
-  if (namespaced) {
-    metadata["namespace"] = origin.instance.namespace_;
-    Json owner = reference_to(origin.instance);
-    owner["controller"] = true;
-    owner["blockOwnerDeletion"] = true;
-    metadata["ownerReferences"].push_back(std::move(owner));
-  }
+  if (namespaced) metadata["namespace"] = origin.instance.namespace_;
 
   const char* path = pod_template_path(object);
   if (Json* pod = path != nullptr ? find_field(object, path) : nullptr) {
     add_labels(*pod, origin);
-    (*pod)["metadata"]["annotations"]["kudo.dev/operator-version"] = origin.version.version;
+    (*pod)["metadata"]["annotations"][version_annotation] = origin.version.version;
   }
   Json* claims = find_field(object, "spec.volumeClaimTemplates");
   if (claims != nullptr && qualified_kind(object) == "StatefulSet.apps") {
     for (Json& claim : *claims) add_labels(claim, origin);
   }
+}
+
+std::vector<std::string> fixed_decorations(const Json& object) {
+  std::vector<std::string> pointers;
+  const auto add_label_pointers = [&](const Json::json_pointer& holder) {
+    for (const char* name : {heritage_label, operator_label, instance_label}) {
+      pointers.push_back((holder / "metadata" / "labels" / name).to_string());
+    }
+  };
+  const std::string kind = qualified_kind(object);
+  if (kind == "Job.batch") {
+    const Json::json_pointer pod("/spec/template");
+    add_label_pointers(pod);
+    for (const char* name : {version_annotation, hash_annotation}) {
+      pointers.push_back((pod / "metadata" / "annotations" / name).to_string());
+    }
+  } else if (kind == "StatefulSet.apps") {
+    for (std::size_t i = 0; i < items_at(object, "spec.volumeClaimTemplates").size(); ++i) {
+      add_label_pointers(Json::json_pointer("/spec/volumeClaimTemplates") / i);
+    }
+  }
+  return pointers;
 }
 
 }  // namespace skeg::plans

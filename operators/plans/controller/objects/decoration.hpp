@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <skeg/model/json.hpp>
 
@@ -11,6 +12,7 @@ namespace skeg::plans {
 
 inline constexpr const char* run_annotation = "kudo.dev/last-plan-execution-uid";
 inline constexpr const char* task_annotation = "skeg.dev/task";
+inline constexpr const char* hash_annotation = "kudo.dev/dependencies-hash";
 /// KUDO's copy of what it applied. It is read when an object is taken over, and never written.
 inline constexpr const char* last_applied_annotation = "kudo.dev/last-applied-configuration";
 
@@ -25,10 +27,10 @@ struct Origin {
 /// Where a workload keeps its Pod template, as in "spec.template"; null for other kinds.
 const char* pod_template_path(const Json& object);
 
-/// A reference to the Instance that does not make it the controller.
-Json reference_to(const ObjectMeta& instance);
-
-/// Adds the labels, annotations, namespace and owner. Throws `Json::exception` for a field of the wrong type.
+/// Adds the labels, annotations and namespace. Throws `Json::exception` for a field of the wrong type.
 void decorate(Json& object, bool namespaced, const Origin& origin);
+
+/// JSON pointers to what decorating and hashing add in places that cannot be changed once the object exists.
+std::vector<std::string> fixed_decorations(const Json& object);
 
 }  // namespace skeg::plans

@@ -13,7 +13,6 @@
 namespace skeg::plans {
 namespace {
 
-constexpr const char* hash_annotation = "kudo.dev/dependencies-hash";
 constexpr const char* skip_annotation = "kudo.dev/skip-hash-calculation";
 constexpr const char* digest_annotation = "skeg.dev/dependency-digest";
 constexpr std::size_t md5_size = 16;

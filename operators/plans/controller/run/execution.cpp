@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plans/controller/objects/health.hpp"
+#include "plans/controller/run/cleanup.hpp"
 #include "plans/controller/run/progress.hpp"
 #include "plans/controller/run/snapshot.hpp"
 #include "plans/controller/tasks/child.hpp"
@@ -43,9 +44,7 @@ PlanStatus without_error_texts(PlanStatus plan) {
 }
 
 bool is_namespace_terminating(const ApiError& error) {
-  return error.status().details && std::ranges::any_of(error.status().details->causes, [](const StatusCause& cause) {
-           return cause.reason == "NamespaceTerminating";
-         });
+  return error.refusal() == ApiError::Refusal::namespace_terminating;
 }
 
 /// The version as it was when the run began.
@@ -54,7 +53,9 @@ std::optional<OperatorVersionSpec> pinned_version(const InstancePass& pass, Acce
   if (version && accepted.digest.empty()) pin_version(pass, *version, accepted);  // KUDO began this run.
   if (version && version_digest(*version) == accepted.digest) return version;
   auto copy = load_snapshot(pass.pass, pass.instance, accepted.digest);
-  return copy || !pass.is_deleting() ? copy : version;  // A cleanup that has been edited is better than none.
+  if (copy || !pass.is_deleting()) return copy;
+  copy = cleanup_copy(accepted);
+  return copy ? copy : version;  // A cleanup that has been edited is better than none.
 }
 
 bool is_a_child(const Instance& instance) {
@@ -103,14 +104,8 @@ class Execution {
       if (!plan_.message.empty()) return {};
     }
 
-    Run run{.pass = pass_.pass,
-            .access = pass_.account().empty() ? Access(pass_.pass) : pass_.pass.as(pass_.account()),
-            .instance = pass_.instance,
-            .accepted = accepted_,
-            .version = *version,
-            .uid = plan_.uid,
-            .pipe_image = pass_.settings.pipe_image};
-    return walk(plan->second, plan_, [&](const Place& place, bool resumed) {
+    Run run = pass_.run_of(*version, plan_.uid);
+    WalkResult result = walk(plan->second, plan_, [&](const Place& place, bool resumed) {
       try {
         return run_task(run, place, resumed);
       } catch (const ApiError& error) {
@@ -119,6 +114,8 @@ class Execution {
         throw;
       }
     });
+    for (const auto& [place, remark] : run.remarks) add_remark(plan_, place, remark);
+    return result;
   } catch (const FatalError& error) {
     abort_plan(plan_, error.what());
     return {.fatal = error};
@@ -129,7 +126,7 @@ class Execution {
     if (!pass_.is_deleting() || !denied_) return "";
     if (namespace_terminating_) return "nothing can be created in a namespace that is being deleted";
     const Client& client = pass_.pass.client();
-    const std::string& account = pass_.account();
+    const std::string& account = account_of(pass_.instance, pass_.settings);
     const bool gone = !account.empty() && !client.of(client.resolve("v1", "ServiceAccount")).get_metadata(account);
     return gone ? "ServiceAccount " + account + " is gone" : "";
   }
@@ -157,11 +154,7 @@ void pin_version(const InstancePass& pass, const OperatorVersionSpec& version, A
     if (!is_namespace_terminating(error)) throw;
   }
   accepted.digest = version_digest(version);
-}
-
-Outcome abandon_cleanup(const InstancePass& pass, const std::string& cause) {
-  pass.warn("CleanupAbandoned", cause);
-  return done();
+  accepted.cleanup = cleanup_text(version);
 }
 
 Outcome begin_run(const InstancePass& pass, const OperatorVersionSpec& version, Accepted accepted) {

@@ -7,9 +7,6 @@ namespace skeg::plans {
 /// Keeps a copy of the version, and notes its digest.
 void pin_version(const InstancePass& pass, const OperatorVersionSpec& version, Accepted& accepted);
 
-/// Says that the cleanup plan cannot run, and lets the Instance go.
-Outcome abandon_cleanup(const InstancePass& pass, const std::string& cause);
-
 /// Records the start of the run that the spec asks for. The next pass acts on it.
 Outcome begin_run(const InstancePass& pass, const OperatorVersionSpec& version, Accepted accepted);
 

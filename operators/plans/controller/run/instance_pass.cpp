@@ -5,8 +5,19 @@
 
 namespace skeg::plans {
 
-const std::string& InstancePass::account() const {
+const std::string& account_of(const Instance& instance, const Settings& settings) {
   return instance.spec.serviceAccountName.empty() ? settings.default_service_account : instance.spec.serviceAccountName;
+}
+
+Run InstancePass::run_of(const OperatorVersionSpec& version, std::string uid) const {
+  const std::string& account = account_of(instance, settings);
+  return {.pass = pass,
+          .access = account.empty() ? pass.live() : pass.as(account),
+          .instance = instance,
+          .accepted = status().accepted.value(),
+          .version = version,
+          .uid = std::move(uid),
+          .pipe_image = settings.pipe_image};
 }
 
 std::optional<OperatorVersionSpec> InstancePass::find_version(const Reference& reference) const {

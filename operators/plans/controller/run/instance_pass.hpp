@@ -8,8 +8,12 @@
 
 #include "plans/api/types.hpp"
 #include "plans/controller/operator.hpp"
+#include "plans/controller/tasks/task.hpp"
 
 namespace skeg::plans {
+
+/// Whose rights the Instance's plans have; empty for the operator's own.
+const std::string& account_of(const Instance& instance, const Settings& settings);
 
 /// One pass over an Instance, and the reads and writes that all its parts need.
 struct InstancePass {
@@ -21,8 +25,8 @@ struct InstancePass {
   const PlanExecution& request() const { return instance.spec.planExecution; }
   bool is_deleting() const { return !instance.metadata.deletionTimestamp.empty(); }
 
-  /// Whose rights the plans have; empty for the operator's own.
-  const std::string& account() const;
+  /// What a run works from in this pass.
+  Run run_of(const OperatorVersionSpec& version, std::string uid) const;
 
   /// From the cache.
   std::optional<OperatorVersionSpec> find_version(const Reference& reference) const;

@@ -135,6 +135,14 @@ void abort_plan(PlanStatus& status, const std::string& message) {
   }
 }
 
+void add_remark(PlanStatus& status, const Place& place, const std::string& remark) {
+  for (PhaseStatus& phase : status.phases) {
+    for (StepStatus& step : phase.steps) {
+      if (phase.name == place.phase && step.name == place.step && step.message.empty()) step.message = storable(remark);
+    }
+  }
+}
+
 std::string leading_message(const PlanStatus& status) {
   if (!status.message.empty()) return status.message;
   for (const char* wanted : {state::fatal_error, state::error, state::in_progress}) {

@@ -34,6 +34,9 @@ bool all_phases_complete(const PlanStatus& status);
 /// Ends the plan, and whatever of it was under way, with FATAL_ERROR.
 void abort_plan(PlanStatus& status, const std::string& message);
 
+/// Gives the step this message, unless it has one.
+void add_remark(PlanStatus& status, const Place& place, const std::string& remark);
+
 /// The message of what has failed, or of what is waited for; "" if there is none.
 std::string leading_message(const PlanStatus& status);
 

@@ -6,9 +6,12 @@
 #include "plans/controller/admission/rules.hpp"
 #include "plans/controller/objects/fields.hpp"
 #include "plans/controller/objects/health.hpp"
+#include "plans/controller/run/cleanup.hpp"
 #include "plans/controller/run/execution.hpp"
 #include "plans/controller/run/progress.hpp"
+#include "plans/controller/run/record.hpp"
 #include "plans/controller/run/snapshot.hpp"
+#include "plans/controller/takeover/marking.hpp"
 #include "plans/controller/tasks/watching.hpp"
 
 namespace skeg::plans {
@@ -33,7 +36,8 @@ void take_over_from_kudo(const InstancePass& pass) {
 /// The version that the latest run named, or its copy if that is gone.
 std::optional<OperatorVersionSpec> accepted_version(const InstancePass& pass, const Accepted& accepted) {
   if (auto version = pass.fetch_version(accepted.operatorVersion)) return version;
-  return load_snapshot(pass.pass, pass.instance, accepted.digest);
+  auto copy = load_snapshot(pass.pass, pass.instance, accepted.digest);
+  return copy || !pass.is_deleting() ? copy : cleanup_copy(accepted);
 }
 
 /// The plan that leads from what was accepted to the spec, or "". Throws `Refusal`.
@@ -110,6 +114,7 @@ Outcome follow_request(const InstancePass& pass) {
 }
 
 Outcome clean_up(const InstancePass& pass) {
+  if (pass.pass.orphaning()) return done();
   const auto run = pass.status().planStatus.find(cleanup_plan);
   if (pass.request().planName == cleanup_plan && run != pass.status().planStatus.end() &&
       run->second.uid == pass.request().uid) {
@@ -157,10 +162,19 @@ Outcome tend_idle(const InstancePass& pass, Accepted& accepted) {
   }
   if (!version) pass.warn("InvalidOperatorVersion", "OperatorVersion " + spec.operatorVersion.name + " does not exist");
 
-  // The copy is what cleanup falls back on. KUDO left none, and one may be older than the cleanup plan.
-  if (version && (accepted.digest.empty() || lacks_finalizer(pass, *version))) pin_version(pass, *version, accepted);
+  // The copy is what cleanup falls back on. KUDO left none, a restore renames it, and it may predate the cleanup plan.
+  if (version &&
+      (accepted.digest.empty() || lacks_finalizer(pass, *version) || version_digest(*version) == accepted.digest)) {
+    pin_version(pass, *version, accepted);
+  }
   if (version && lacks_finalizer(pass, *version)) return add_finalizer(pass);
   prune_snapshots(pass.pass, pass.instance, accepted.digest);
+  // A run that marks its objects leaves their kinds beside that of the copy.
+  const bool is_unmarked = pass.instance.metadata.annotations.contains(record_annotation)
+                               ? !has_own_record(pass.instance)
+                               : pass.pass.child_kinds().size() == 1;
+  if (version && is_unmarked) mark_earlier_objects(pass, *version);
+  if (version || !is_unmarked) keep_record(pass);
   report_health(pass);
   return done();
 }
@@ -168,6 +182,7 @@ Outcome tend_idle(const InstancePass& pass, Accepted& accepted) {
 Outcome reconcile_spec(const InstancePass& pass) {
   std::optional<Accepted>& accepted = pass.status().accepted;
   if (!accepted && has_started(pass.instance)) take_over_from_kudo(pass);
+  if (!accepted && !pass.is_deleting() && is_restored(pass.instance)) return resume_from_record(pass);
   conclude_runs(pass);
   if (pass.is_deleting()) return clean_up(pass);
   if (pass.request().planName == cleanup_plan) {

@@ -6,11 +6,9 @@
 #include "plans/api/parameters.hpp"
 #include "plans/api/render.hpp"
 #include "plans/api/tasks.hpp"
-#include "plans/controller/objects/decoration.hpp"
 #include "plans/controller/objects/fields.hpp"
 #include "plans/controller/objects/health.hpp"
-#include "plans/controller/tasks/watching.hpp"
-#include "plans/controller/tasks/writer.hpp"
+#include "plans/controller/tasks/plan_object.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -23,15 +21,11 @@ std::string child_version_name(const TaskSpec& task) {
 
 Json child_of(const TaskRun& task, const std::string& name, const Json& live) {
   const Instance& parent = task.run.instance;
-  Json child;
+  Json child{{"apiVersion", resource_of<Instance>().api_version()}, {"kind", "Instance"}};
   child["metadata"]["name"] = name;
   child["metadata"]["labels"][operator_label] = task.spec.package;
-  // An Instance that somebody else installed under this name must not go when the parent does.
-  const Json::array_t& owners = items_at(live, "metadata.ownerReferences");
-  const auto is_parent = [&](const Json& owner) { return value_at(owner, "uid") == parent.metadata.uid; };
-  if (live.is_null() || std::any_of(owners.begin(), owners.end(), is_parent)) {
-    child["metadata"]["ownerReferences"].push_back(reference_to(parent.metadata));
-  }
+  // KUDO does not make the parent the controller.
+  child["metadata"]["ownerReferences"].push_back(Json{{"uid", parent.metadata.uid}, {"controller", false}});
 
   Json& spec = child["spec"];
   spec["operatorVersion"]["name"] = child_version_name(task.spec);
@@ -98,13 +92,10 @@ Waiting run_child(const TaskRun& task) {
   const std::string name = child_instance_name(parent, task.spec);
   if (name == parent) throw FatalError("TaskBuildError", "the task names its own Instance as the child");
 
-  const Client instances = task.run.access.client().of(resource_of<Instance>());
-  watch_health(task.run, resource_of<Instance>(), name);
-  Json live = read_object(instances, name);
-  if (!value_at(live, "metadata.deletionTimestamp").is_null()) return "Instance " + name + " is still being deleted";
-  if (!task.resumed || live.is_null()) {
-    live = encode(instances.patch(name, Patch::apply(child_of(task, name, live)), {.force = true}));
-  }
+  PlanObject child(task.run, resource_of<Instance>(), name);
+  Json live = child.read();
+  if (Waiting waiting = child.obstacle(live)) return waiting;
+  if (!task.resumed || live.is_null()) live = child.write(child_of(task, name, live), live);
   const std::optional<Complaint> complaint = complaint_about(live);
   return complaint ? Waiting(complaint->text) : std::nullopt;
 }

@@ -9,9 +9,8 @@
 #include "plans/controller/objects/decoration.hpp"
 #include "plans/controller/objects/fields.hpp"
 #include "plans/controller/tasks/pipe_files.hpp"
+#include "plans/controller/tasks/plan_object.hpp"
 #include "plans/controller/tasks/resources.hpp"
-#include "plans/controller/tasks/watching.hpp"
-#include "plans/controller/tasks/writer.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -44,12 +43,7 @@ std::string fetch_file(const Client& client, const std::string& pod, const std::
 
 class Pipe {
  public:
-  explicit Pipe(const TaskRun& task)
-      : task_(task),
-        client_(task.run.access.client()),
-        pod_kind_(client_.resolve("v1", "Pod")),
-        pods_(client_.of(pod_kind_)),
-        pod_name_(name_for("pipepod")) {}
+  explicit Pipe(const TaskRun& task) : task_(task), client_(task.run.access.client()), pod_name_(name_for("pipepod")) {}
 
   Waiting run() const {
     const Json pod = render_pod();
@@ -63,13 +57,17 @@ class Pipe {
       // All of them, so that a key and its certificate never come from different Pods.
       if (Waiting waiting = apply_objects(task_, std::move(artifacts), Rewrite::yes)) return waiting;
     }
-    pods_.remove(pod_name_);
+    object("Pod", pod_name_).remove(Propagation::background);
     return std::nullopt;
   }
 
  private:
   std::string name_for(const std::string& suffix) const {
     return pipe_object_name(task_.run.instance.metadata.name, task_.place, suffix);
+  }
+
+  PlanObject object(const std::string& kind, const std::string& name) const {
+    return {task_.run, client_.resolve("v1", kind), name};
   }
 
   Json render_pod() const {
@@ -80,7 +78,7 @@ class Pipe {
   }
 
   bool is_stored(const PipeEntry& entry) const {
-    const Json artifact = read_object(client_.of(client_.resolve("v1", entry.kind)), name_for(entry.key));
+    const Json artifact = object(entry.kind, name_for(entry.key)).read();
     // Names lose their punctuation, so the Instances a-b and ab have the same ones.
     const Json& labels = value_at(artifact, "metadata.labels");
     if (labels.contains(instance_label) && labels.at(instance_label) != task_.run.instance.metadata.name) {
@@ -91,11 +89,12 @@ class Pipe {
 
   /// A run that was cancelled may have left its Pod, whose files are not this run's.
   Waiting remove_earlier_pod() const {
-    const Json pod = read_object(pods_, pod_name_);
-    const Json& run = annotation(pod, run_annotation);
+    PlanObject pod = object("Pod", pod_name_);
+    const Json live = pod.read();
+    const Json& run = annotation(live, run_annotation);
     if (run.is_null() || run == task_.run.uid) return std::nullopt;
-    if (value_at(pod, "metadata.deletionTimestamp").is_null()) pods_.remove(pod_name_);
-    return lingers(task_.run, pod_kind_, pod) ? Waiting("Pod " + pod_name_ + " is still being deleted") : std::nullopt;
+    if (Waiting waiting = pod.obstacle(live)) return waiting;
+    return pod.remove(Propagation::background) ? std::nullopt : Waiting("Pod " + pod_name_ + " is still being deleted");
   }
 
   Json fetch(const PipeEntry& entry) const {
@@ -115,8 +114,6 @@ class Pipe {
 
   const TaskRun& task_;
   const Client& client_;
-  Resource pod_kind_;
-  Client pods_;
   std::string pod_name_;
 };
 

@@ -9,8 +9,8 @@
 #include "plans/controller/objects/fields.hpp"
 #include "plans/controller/objects/health.hpp"
 #include "plans/controller/objects/translation.hpp"
+#include "plans/controller/tasks/plan_object.hpp"
 #include "plans/controller/tasks/watching.hpp"
-#include "plans/controller/tasks/writer.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -22,34 +22,12 @@ void edit_rendered(Json& object, Edit edit) try {
   throw FatalError("ResourceUnmarshalError", kind_and_name(object) + " has a field of the wrong type");
 }
 
-/// Nothing if the server does not serve the object's kind.
-std::optional<Resource> resolve_kind(const Run& run, Json& object) {
-  edit_rendered(object, [&] {
-    drop_unset_fields(object);
-    translate_removed_api(object);
-  });
-  try {
-    return run.access.client().resolve(text_at(object, "apiVersion"), text_at(object, "kind"));
-  } catch (const ApiError& error) {
-    if (!error.kind_missing()) throw;
-    return std::nullopt;
-  }
-}
-
 [[noreturn]] void throw_unserved(const Run& run, const Json& object) {
   const std::string problem =
       "the server does not serve " + text_at(object, "kind") + " in " + text_at(object, "apiVersion");
   // A CRD is established a moment before discovery lists it.
   if (is_defined_by_a_plan(run.pass, object)) throw Error(problem + " yet");
   throw FatalError("TaskEnhancementError", problem);
-}
-
-void check_adoptable(const Json& live) {
-  if (value_at(live, "metadata.annotations").empty() || !annotation(live, run_annotation).is_null() ||
-      !annotation(live, last_applied_annotation).is_null()) {
-    return;
-  }
-  throw FatalError("TaskRenderingError", kind_and_name(live) + " exists already, and no plan made it");
 }
 
 class ObjectApplier {
@@ -62,15 +40,9 @@ class ObjectApplier {
   Waiting apply(const Json& wanted, const Resource& resource) const {
     if (objects_.at(identity_of(wanted)) != &wanted) return std::nullopt;  // A later one of its name wins.
     Json object = wanted;
-    const std::string name = text_at(object, "metadata.name");
-    const Client client = run_.access.client().of(resource);
-    watch_health(run_, resource, name);
-    Json live = read_object(client, name);
-    if (!value_at(live, "metadata.deletionTimestamp").is_null()) {
-      if (lingers(run_, resource, live)) return kind_and_name(live) + " is still being deleted";
-      live = read_object(client, name);
-    }
-    check_adoptable(live);
+    PlanObject target(run_, resource, text_at(object, "metadata.name"));
+    Json live = target.read();
+    if (Waiting waiting = target.obstacle(live)) return waiting;
 
     // An object is written once in a run. A template with a random value would otherwise never settle.
     const bool written = is_written(live);
@@ -79,7 +51,9 @@ class ObjectApplier {
     });
     // But another task may since have changed what it mounts. A Job's template cannot follow that.
     const bool outdated = resource.kind != "Job" && dependency_hash_of(object) != dependency_hash_of(live);
-    if (!written || outdated) live = write_object(client, std::move(object), live);
+    const bool may_have_expired = live.is_null() && task_.resumed && resource.full_name() == "jobs.batch";
+    live = (written && !outdated) || may_have_expired ? target.keep(object) : target.write(std::move(object), live);
+    if (Waiting waiting = target.obstacle(live)) return waiting;  // It is being replaced.
 
     const std::optional<Complaint> complaint = complaint_about(live);
     if (complaint && complaint->final) throw FatalError("FailedTerminalStateError", complaint->text);
@@ -99,7 +73,8 @@ class ObjectApplier {
 
   Json find_dependency(const std::string& kind, const std::string& name) const {
     const Client& client = run_.access.client();
-    Json live = read_object(client.of(client.resolve("v1", kind)), name);
+    const std::optional<Object> found = client.of(client.resolve("v1", kind)).get(name);
+    Json live = found ? encode(*found) : Json();
     const auto own = objects_.find({kind, name});
     if (own == objects_.end() || is_written(live)) return live;
     return *own->second;
@@ -111,20 +86,34 @@ class ObjectApplier {
   std::map<Identity, const Json*> objects_;
 };
 
-Waiting delete_object(Run& run, const Resource& resource, const std::string& name) try {
-  const Client client = run.access.client().of(resource);
-  const Json live = read_object(client, name);
-  if (live.is_null()) return std::nullopt;
-  if (value_at(live, "metadata.deletionTimestamp").is_null()) {
-    client.remove(name, {.propagation = Propagation::foreground, .uid = text_at(live, "metadata.uid")});
-  }
-  return lingers(run, resource, live) ? Waiting(kind_and_name(live) + " is still being deleted") : std::nullopt;
+Waiting delete_object(const TaskRun& task, const Resource& resource, const std::string& name) try {
+  if (PlanObject(task.run, resource, name).remove(Propagation::foreground)) return std::nullopt;
+  return resource.kind + " " + name + " is still being deleted";
+} catch (const OwnershipError& error) {
+  const std::string remark = std::string("not deleted: ") + error.what();
+  task.run.pass.log().warning("{}", remark);
+  task.run.pass.event("ResourceNotOwned", remark, {.warning = true});
+  task.run.remarks.emplace_back(task.place, remark);
+  return std::nullopt;
 } catch (const ApiError& error) {
   if (!error.kind_missing()) throw;
   return std::nullopt;  // Its CRD has gone since the kind was looked up.
 }
 
 }  // namespace
+
+std::optional<Resource> resolve_kind(const Run& run, Json& object) {
+  edit_rendered(object, [&] {
+    drop_unset_fields(object);
+    translate_removed_api(object);
+  });
+  try {
+    return run.access.client().resolve(text_at(object, "apiVersion"), text_at(object, "kind"));
+  } catch (const ApiError& error) {
+    if (!error.kind_missing()) throw;
+    return std::nullopt;
+  }
+}
 
 Waiting apply_objects(const TaskRun& task, std::vector<Json> objects, Rewrite rewrite) {
   const Run& run = task.run;
@@ -159,7 +148,7 @@ Waiting delete_objects(const TaskRun& task, std::vector<Json> objects) {
   for (Json& object : objects) {
     const std::optional<Resource> resource = resolve_kind(task.run, object);
     if (!resource) continue;
-    Waiting waiting = delete_object(task.run, *resource, text_at(object, "metadata.name"));
+    Waiting waiting = delete_object(task, *resource, text_at(object, "metadata.name"));
     if (!first) first = std::move(waiting);
   }
   return first;

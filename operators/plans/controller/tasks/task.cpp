@@ -34,10 +34,6 @@ std::vector<Json> render_within_budget(const TaskRun& task) {
   return objects;
 }
 
-std::vector<Json> render_resources(const TaskRun& task) {
-  return rendering([&] { return render_within_budget(task); });
-}
-
 Waiting run_apply(const TaskRun& task) {
   const std::vector<Json> objects = render_resources(task);
   Waiting waiting = apply_objects(task, objects);
@@ -74,23 +70,11 @@ Waiting run_by_kind(const TaskRun& task, TaskKind kind) {
   return apply ? run_apply(task) : delete_objects(task, render_resources(task));
 }
 
-// A denial clears once the right is granted, a quota once there is room, and a webhook or a policy may be changed.
-bool is_permanent(const ApiError& error) {
-  const std::string& message = error.status().message;
-  if (message.starts_with("admission webhook") || message.find("ValidatingAdmissionPolicy") != std::string::npos) {
-    return false;
-  }
-  // What the server says of a Secret is withheld, so only one that names a field is known to be no such denial.
-  if (message.starts_with("the server did not accept the Secret")) return false;
-  if (error.status().details) {
-    for (const StatusCause& cause : error.status().details->causes) {
-      if (cause.field == "metadata.uid") return false;  // The object was replaced during the pass.
-    }
-  }
-  return error.code() == 400 || error.code() == 413 || error.code() == 422;
-}
-
 }  // namespace
+
+std::vector<Json> render_resources(const TaskRun& task) {
+  return rendering([&] { return render_within_budget(task); });
+}
 
 Json TaskRun::instance_scope() const {
   const ObjectMeta& instance = run.instance.metadata;
@@ -114,8 +98,10 @@ Waiting run_task(Run& run, const Place& place, bool resumed) {
     return run_by_kind({run, task->spec, place, resumed}, *kind);
   } catch (const UsageError& error) {
     throw FatalError("ResourceValidationError", error.what());
+  } catch (const OwnershipError& error) {
+    throw FatalError("ResourceNotOwned", error.what());
   } catch (const ApiError& error) {
-    if (is_permanent(error)) throw FatalError("ResourceRejected", error.what());
+    if (error.is_final()) throw FatalError("ResourceRejected", error.what());
     throw;
   }
 }

@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <skeg/control/pass.hpp>
 
@@ -20,6 +22,7 @@ struct Run {
   const OperatorVersionSpec& version;
   std::string uid;
   std::string pipe_image;
+  std::vector<std::pair<Place, std::string>> remarks{};  ///< For the messages of steps that have nothing else to say.
 };
 
 /// One task of a run.
@@ -33,6 +36,9 @@ struct TaskRun {
   Json instance_scope() const;
   Json step_scope() const;
 };
+
+/// The objects of an Apply, Delete or Toggle task. Throws `FatalError`.
+std::vector<Json> render_resources(const TaskRun& task);
 
 /// Takes the task as far as it can go now. Throws `FatalError`, or another `Error` if trying again may help.
 Waiting run_task(Run& run, const Place& place, bool resumed);

@@ -4,7 +4,6 @@
 
 #include <skeg/k8s/apiextensions/v1.hpp>
 #include <skeg/k8s/apps/v1.hpp>
-#include <skeg/k8s/batch/v1.hpp>
 #include <skeg/k8s/core/v1.hpp>
 
 #include "plans/controller/objects/fields.hpp"
@@ -18,21 +17,6 @@ using k8s::apps::v1::Deployment;
 using k8s::apps::v1::StatefulSet;
 using k8s::core::v1::Pod;
 
-template <class... Kinds>
-struct KindList {
-  static void declare(Controller<Instance>& controller) {
-    (controller.reads<Kinds>({.labels = {{heritage_label, "kudo"}}}), ...);
-  }
-
-  /// False if the kind is none of these.
-  static bool watch(PassBase& pass, const Resource& resource, const std::string& name) {
-    return ((resource_of<Kinds>().full_name() == resource.full_name() && (pass.get<Kinds>(name), true)) || ...);
-  }
-};
-
-using WatchedKinds = KindList<Deployment, StatefulSet, Pod, k8s::batch::v1::Job, k8s::core::v1::Service,
-                              k8s::core::v1::Namespace, CustomResourceDefinition>;
-
 // These linger by design, and whatever made them answers for them.
 bool is_spent(const Pod& pod) {
   const bool ended = pod.status.phase == "Succeeded" || pod.status.phase == "Failed";
@@ -44,19 +28,10 @@ bool is_spent(const Pod& pod) {
 
 }  // namespace
 
-void declare_watched_kinds(Controller<Instance>& controller) { WatchedKinds::declare(controller); }
-
-void watch_health(Run& run, const Resource& resource, const std::string& name) {
-  if (resource.full_name() == resource_of<Instance>().full_name()) run.pass.get<Instance>(name);
-  WatchedKinds::watch(run.pass, resource, name);
-}
-
-bool lingers(Run& run, const Resource& resource, const Json& object) {
-  const std::string name = text_at(object, "metadata.name");
-  const bool cached = text_at(object, "metadata.labels.heritage") == "kudo";
-  if (!cached || !WatchedKinds::watch(run.pass, resource, name)) run.pass.of(resource).get_metadata(name);
-  const auto metadata = run.access.client().of(resource).get_metadata(name);
-  return metadata && metadata->uid == text_at(object, "metadata.uid");
+void declare_watched_kinds(Controller<Instance>& controller) {
+  const CacheOptions of_plans{.labels = {{heritage_label, "kudo"}}};
+  controller.reads<Deployment>(of_plans).reads<StatefulSet>(of_plans).reads<Pod>(of_plans);
+  controller.reads<CustomResourceDefinition>(of_plans);
 }
 
 bool is_defined_by_a_plan(PassBase& pass, const Json& object) {

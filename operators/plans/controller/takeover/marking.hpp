@@ -1,0 +1,11 @@
+#pragma once
+
+#include "plans/controller/run/instance_pass.hpp"
+
+namespace skeg::plans {
+
+/// Gives the objects of the Instance's past runs the marks by which it finds them after a restore. No plan may ever
+/// write them again, so the version's tasks are rendered to learn their names.
+void mark_earlier_objects(const InstancePass& pass, const OperatorVersionSpec& version);
+
+}  // namespace skeg::plans
