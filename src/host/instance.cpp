@@ -63,6 +63,7 @@ void Instance::start(const std::stop_token& stop) {
   if (webhooks_.port() != 0 && (!spec_.conversions.empty() || !spec_.start_actions.empty()))
     observatory_.set_running(true);
   if (options_.install_crds) install_crds(client_.with_stop_token(stop), webhooks_.crds());
+  protector_.emplace(client_, protection_of(spec_, client_.default_namespace(), options_.watch_namespaces));
   for (const auto& action : spec_.start_actions) action(client_);
   fill_caches(stop);
   const auto report = [metrics = observatory_.metrics()](const std::string& lease, bool held) {
@@ -89,6 +90,7 @@ bool Instance::stop() {
   observatory_.set_running(false);
   const Instant deadline = now() + options_.shutdown_timeout.value();
   const bool passes_ended = availability_ ? availability_->stop(deadline) : runtime_.stop(deadline);
+  protector_.reset();
   stopped_ = close_listeners(std::max(deadline, now() + least_time_to_close)) && passes_ended;
   return *stopped_;
 }

@@ -11,6 +11,7 @@
 #include "host/availability/availability.hpp"
 #include "host/observe/observatory.hpp"
 #include "host/operator_spec.hpp"
+#include "host/protection/protector.hpp"
 #include "host/webhook/server.hpp"
 
 namespace skeg::detail {
@@ -43,6 +44,7 @@ class Instance {
   Client client_;
   WebhookServer webhooks_;
   Runtime runtime_;
+  std::optional<Protector> protector_;
   std::unique_ptr<Availability> availability_;
   std::optional<bool> stopped_;
   /// Ready once the listeners' threads have ended. It is last, as its destructor waits for that.

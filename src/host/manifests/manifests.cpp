@@ -11,6 +11,7 @@
 #include "host/availability/availability.hpp"
 #include "host/manifests/rights.hpp"
 #include "host/manifests/workload.hpp"
+#include "host/protection/protection.hpp"
 #include "host/webhook/deployment.hpp"
 
 namespace skeg::detail {
@@ -55,22 +56,38 @@ std::string why_cluster_wide(const Json& rules) {
   return text;
 }
 
-std::string rbac_of(const std::string& name, const OperatorOptions& options, const Rights& rights) {
+/// A role with these rules and its binding to the operator's account. With no namespace they are for the whole cluster.
+std::string role_and_binding(const Key& key, const Json& rules, const Key& account, const std::string& comment) {
   const std::string group = "rbac.authorization.k8s.io";
-  const std::string& home = options.namespace_;
-  // Installations in two namespaces must not replace each other's roles.
-  const std::string role_name = name + "." + home;
-  std::string text = document(labelled_object("v1", "ServiceAccount", {home, name}, name));
-  for (const auto& [where, rules] : rights.rules()) {
-    const std::string kind = where.empty() ? "ClusterRole" : "Role";
-    Json role = labelled_object(group + "/v1", kind, {where, role_name}, name);
-    role["rules"] = rules;
-    text += document(role, where.empty() && !options.watch_namespaces.empty() ? why_cluster_wide(rules) : "");
+  const std::string kind = key.namespace_.empty() ? "ClusterRole" : "Role";
+  Json role = labelled_object(group + "/v1", kind, key, account.name);
+  role["rules"] = rules;
+  Json binding = labelled_object(group + "/v1", kind + "Binding", key, account.name);
+  binding["roleRef"] = {{"apiGroup", group}, {"kind", kind}, {"name", key.name}};
+  binding["subjects"].push_back(
+      {{"kind", "ServiceAccount"}, {"name", account.name}, {"namespace", account.namespace_}});
+  return document(role, comment) + document(binding);
+}
 
-    Json binding = labelled_object(group + "/v1", kind + "Binding", {where, role_name}, name);
-    binding["roleRef"] = {{"apiGroup", group}, {"kind", kind}, {"name", role_name}};
-    binding["subjects"].push_back({{"kind", "ServiceAccount"}, {"name", name}, {"namespace", home}});
-    text += document(binding);
+std::string rbac_of(const OperatorSpec& spec, const OperatorOptions& options, const Rights& rights) {
+  const Key account{options.namespace_, spec.name};
+  const std::string role_name = role_name_of(spec.name, options.namespace_);
+  std::string text = document(labelled_object("v1", "ServiceAccount", account, spec.name));
+  for (const auto& [where, rules] : rights.rules()) {
+    const bool is_unconfined = where.empty() && !options.watch_namespaces.empty();
+    text += role_and_binding({where, role_name}, rules, account, is_unconfined ? why_cluster_wide(rules) : "");
+  }
+
+  // Last, as `kubectl delete -f` goes in order, and this is what lets the operator release the others.
+  const Protection protection = protection_of(spec, options.namespace_, options.watch_namespaces);
+  Rights protecting;
+  for (const Permission& permission : protection_permissions(protection)) {
+    protecting.grant({}, permission);
+  }
+  for (const auto& [where, rules] : protecting.rules()) {
+    text +=
+        role_and_binding({where, role_name + ".protection"}, rules, account,
+                         "# Lets the operator keep its Role in a deleted namespace until it has cleaned up there.\n");
   }
   return text;
 }
@@ -113,7 +130,7 @@ std::vector<ManifestFile> manifests_of(const OperatorSpec& spec, const OperatorO
   const Json metrics = service_of(workload, spec.name + "-metrics", metrics_port, "metrics");
   // The webhooks go last, as they refuse what they guard until a Pod serves them.
   std::vector<ManifestFile> files{{"crds.yaml", yaml_documents(deployed_crds(spec, site))},
-                                  {"rbac.yaml", rbac_of(spec.name, options, rights)},
+                                  {"rbac.yaml", rbac_of(spec, options, rights)},
                                   {"deployment.yaml", yaml_documents({deployment_of(workload), metrics})},
                                   {"webhooks.yaml", yaml_documents(webhooks)}};
   std::erase_if(files, [](const ManifestFile& file) { return file.text.empty(); });

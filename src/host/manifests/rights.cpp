@@ -20,20 +20,26 @@ Permission on(const Resource& resource, Names verbs, const std::string& subresou
           .cluster_wide = !resource.namespaced};
 }
 
-void grant_on_own_objects(Rights& rights, const ControllerSpec& controller, const Names& watched) {
+// Children of a kind known only at run time show in the declarations only as a permission.
+bool declares_children(const ControllerSpec& controller) {
+  return std::ranges::any_of(controller.uses, &Use::owns) ||
+         (controller.may_have_children() && !controller.permissions.empty());
+}
+
+void grant_on_own_objects(Rights& rights, const ControllerSpec& controller, const OperatorOptions& options) {
+  const Names& watched = options.watch_namespaces;
   const Resource& resource = controller.kind->resource;
   rights.grant(watched, on(resource, {"get", "list", "watch"}));
   if (controller.status.type != nullptr && resource.has_status) {
     rights.grant(watched, on(resource, {"patch"}, "/status"));
   }
-  // Children of a kind known only at run time show in the declarations only as a permission.
-  const bool has_children = std::ranges::any_of(controller.uses, &Use::owns) ||
-                            (controller.may_have_children() && !controller.permissions.empty());
-  if (has_children || !controller.finalizers.empty()) rights.grant(watched, on(resource, {"patch"}));
+  if (may_add_finalizers(controller)) rights.grant(watched, on(resource, {"patch"}));
   // Admission may ask for this before it lets a child set blockOwnerDeletion.
-  if (has_children) rights.grant(watched, on(resource, {"update"}, "/finalizers"));
-  rights.grant(resource.namespaced ? watched : Names{"default"},
-               {.group = "events.k8s.io", .resource = "events", .verbs = {"create", "patch"}});
+  if (declares_children(controller)) rights.grant(watched, on(resource, {"update"}, "/finalizers"));
+  const Permission events{.group = "events.k8s.io", .resource = "events", .verbs = {"create", "patch"}};
+  rights.grant(resource.namespaced ? watched : Names{"default"}, events);
+  // A namespace that is being deleted takes no Events, so those about its objects go to the operator's own.
+  if (resource.namespaced) rights.grant({options.namespace_}, events);
 }
 
 void grant_on_used_kind(Rights& rights, const Use& use, const Names& watched) {
@@ -103,10 +109,14 @@ std::map<std::string, Json> Rights::rules() const {
   return rules;
 }
 
+bool may_add_finalizers(const ControllerSpec& controller) {
+  return declares_children(controller) || !controller.finalizers.empty();
+}
+
 Rights rights_of(const OperatorSpec& spec, const OperatorOptions& options) {
   Rights rights;
   for (const auto& controller : spec.controllers) {
-    grant_on_own_objects(rights, *controller, options.watch_namespaces);
+    grant_on_own_objects(rights, *controller, options);
     for (const Use& use : controller->uses) grant_on_used_kind(rights, use, options.watch_namespaces);
     for (const Permission& permission : controller->permissions) {
       // An empty name would widen the rule to every object.

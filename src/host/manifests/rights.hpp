@@ -38,7 +38,16 @@ class Rights {
   std::set<Right> rights_;
 };
 
-/// The rights that the runtime uses for these declarations and options, apart from those for webhooks.
+/// The name of an installation's roles and bindings. Those of two namespaces must not replace each other.
+inline std::string role_name_of(const std::string& operator_name, const std::string& home) {
+  return operator_name + "." + home;
+}
+
+/// Whether the rights of the controller let it put finalizers on its objects.
+bool may_add_finalizers(const ControllerSpec& controller);
+
+/// The rights that the runtime uses for these declarations and options, apart from those for webhooks and for the
+/// protection of its roles.
 Rights rights_of(const OperatorSpec& spec, const OperatorOptions& options);
 
 }  // namespace skeg::detail

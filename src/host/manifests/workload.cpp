@@ -10,7 +10,8 @@ namespace {
 constexpr int probe_port = 8081;
 constexpr int webhook_port = 9443;
 constexpr int unprivileged_user = 65532;  // That of distroless images.
-// After the passes have had their time: 5 s for Events, 2 s to unwind, 5 s to free the Leases, and a margin.
+// After the passes have had their time: 5 s for Events, 2 s to unwind, 5 s to free the Leases, 2 s to update the
+// protection of the Roles, and a margin.
 constexpr std::chrono::seconds time_to_leave{15};
 // Time for the API servers to learn that a stopping Pod has left the webhooks' Service.
 constexpr std::chrono::seconds time_to_leave_the_service{5};

@@ -88,7 +88,14 @@ TEST(Manifests, TheKubeletExpandsNothingInAFlag) {
 }
 
 TEST(Manifests, WatchedNamespacesGiveRolesAndSayWhatIsLeftClusterWide) {
-  EXPECT_THAT(manifests("widget-operator", {"--watch-namespace=a"}).output, Not(HasSubstr("ClusterRole")));
+  EXPECT_THAT(manifests("widget-operator", {"--watch-namespace=ops"}).output, Not(HasSubstr("ClusterRole")));
+  for (const Json& object : parse_yaml(manifests("widget-operator", {"--watch-namespace=a"}).output)) {
+    if (object["kind"] != "ClusterRole") continue;
+    for (const Json& rule : object["rules"]) {
+      const std::string name = rule["resources"][0] == "namespaces" ? "a" : "widget-operator.ops";
+      EXPECT_EQ(rule.value("resourceNames", Json()), Json::array({name})) << rule;
+    }
+  }
   EXPECT_THAT(manifests("secret-mirror", {"--watch-namespace=a"}).output,
               HasSubstr("cluster-scoped or declared cluster_wide:\n#   \"namespaces\"\napiVersion"));
 }

@@ -77,7 +77,8 @@ TEST_F(Rights, WatchedNamespacesConfineAllButWhatIsClusterWideOrElsewhere) {
       .allow({.resource = "nodes", .verbs = {"get"}, .names = {"one"}, .cluster_wide = true});
   EXPECT_THAT(lines({.watch_namespaces = {"a"}}),
               ElementsAre("* namespaces: get list watch", "* nodes[one]: get", "a configmaps: get list watch",
-                          "a pods/exec: create", "a events: create patch", "vault secrets: get list watch"));
+                          "a pods/exec: create", "a events: create patch", "ops events: create patch",
+                          "vault secrets: get list watch"));
 }
 
 TEST_F(Rights, EventsOfClusterScopedObjectsGoToDefault) {

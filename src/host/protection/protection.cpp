@@ -1,0 +1,42 @@
+#include "host/protection/protection.hpp"
+
+#include <algorithm>
+
+#include "control/marks.hpp"
+#include "host/manifests/rights.hpp"
+
+namespace skeg::detail {
+
+bool FinalizedKind::is_held(const ObjectMeta& object) const {
+  return std::ranges::any_of(object.finalizers, [&](const std::string& name) { return finalizers.contains(name); });
+}
+
+Protection protection_of(const OperatorSpec& spec, const std::string& home, const std::vector<std::string>& watched) {
+  Protection protection{.role_name = role_name_of(spec.name, home)};
+  std::vector<FinalizedKind>& kinds = protection.kinds;
+  for (const auto& controller : spec.controllers) {
+    const Resource& resource = controller->kind->resource;
+    if (!resource.namespaced || !may_add_finalizers(*controller)) continue;
+    auto kind = std::ranges::find(kinds, resource, &FinalizedKind::resource);
+    if (kind == kinds.end()) kind = kinds.insert(kind, {.resource = resource});
+    kind->finalizers.insert(children_finalizer(controller->name));
+    for (const auto& [name, cleanup] : controller->finalizers) kind->finalizers.insert(name);
+  }
+  if (kinds.empty()) return protection;
+  protection.namespaces.insert(watched.begin(), watched.end());
+  // The operator goes with its own namespace, so nobody would be left to end the protection there.
+  protection.namespaces.erase(home);
+  return protection;
+}
+
+std::vector<Permission> protection_permissions(const Protection& protection) {
+  if (protection.namespaces.empty()) return {};
+  // Without `escalate` or `bind`, RBAC refuses a patch that would give the operator a right that it lacks.
+  const auto on = [&](const char* resource) {
+    return Permission{"rbac.authorization.k8s.io", resource, {"get", "list", "watch", "patch"}, {protection.role_name}};
+  };
+  const std::vector<std::string> namespaces(protection.namespaces.begin(), protection.namespaces.end());
+  return {on("roles"), on("rolebindings"), {.resource = "namespaces", .verbs = {"get"}, .names = namespaces}};
+}
+
+}  // namespace skeg::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include <skeg/client/client.hpp>
+
+#include "host/protection/protection.hpp"
+
+namespace skeg::detail {
+
+/// What `update_role_finalizers` found and did.
+struct RoleUpdate {
+  bool in_force = false;  ///< The Role and the RoleBinding still exist, and nobody is revoking them.
+  bool wrote = false;
+};
+
+/// Gives the Role and the RoleBinding in the client's namespace the finalizer if they are in force and an object there
+/// holds one of the operator's, and takes it off otherwise. It reads live and writes conditionally, so any number of
+/// replicas may call it. A write that loses a race is dropped: call again when either object changes.
+RoleUpdate update_role_finalizers(const Client& client, const Protection& protection);
+
+}  // namespace skeg::detail
