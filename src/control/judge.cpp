@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -93,55 +92,48 @@ std::optional<Verdict> scaling(const Json& object, std::initializer_list<Tally> 
   return std::nullopt;
 }
 
-Verdict rolled_out(std::int64_t pods) { return current("RolledOut", format("{0} of {0} Pods ready", pods)); }
-
 Verdict unobserved() { return in_progress("NotObserved", "its controller has not seen the latest spec"); }
+
+Verdict rolled_out(const Json& object, std::int64_t pods) {
+  // A workload that wants no Pods seems to have them all before its controller has said anything.
+  if (count_at(object, "status.observedGeneration") == 0) return unobserved();
+  return current("RolledOut", format("{0} of {0} Pods ready", pods));
+}
 
 Verdict judge_deployment(const Json& object) {
   const FoundCondition progressing = condition(object, "Progressing");
   if (progressing.reason == "ProgressDeadlineExceeded") {
     return progressing.explain(failing("ProgressDeadlineExceeded", "the rollout has stopped advancing"));
   }
-  if (auto verdict = scaling(object, {created, updated, ready, available})) return *verdict;
-
-  // Without a deadline, the controller writes no Progressing condition.
-  constexpr std::int64_t never = std::numeric_limits<std::int32_t>::max();
-  const bool has_deadline = integer_at(object, "spec.progressDeadlineSeconds").value_or(never) != never;
-  const bool finished = !has_deadline || (progressing.is_true() && progressing.reason == "NewReplicaSetAvailable");
-  if (!finished || !condition(object, "Available").is_true()) {
-    return in_progress("RollingOut", "its controller has not confirmed the rollout");
-  }
-  return rolled_out(wanted_replicas(object));
+  // The counts decide, as for `kubectl rollout status`. The conditions never confirm a Deployment that is paused.
+  return scaling(object, {created, updated, ready, available}).value_or(rolled_out(object, wanted_replicas(object)));
 }
 
 Verdict judge_stateful_set(const Json& object) {
-  if (text_at(object, "spec.updateStrategy.type") == "OnDelete") {
-    return current("UpdatedOnDelete", "its Pods change only when someone deletes them");
-  }
   if (auto verdict = scaling(object, {created, ready})) return *verdict;
 
   const std::int64_t wanted = wanted_replicas(object);
+  // Its Pods change only when someone deletes them, so there is no update to wait for.
+  if (text_at(object, "spec.updateStrategy.type") == "OnDelete") return rolled_out(object, wanted);
   constexpr std::string_view partition = "spec.updateStrategy.rollingUpdate.partition";
   if (integer_at(object, partition)) {
-    return shortfall(object, wanted - count_at(object, partition), {updated}).value_or(rolled_out(wanted));
+    return shortfall(object, wanted - count_at(object, partition), {updated}).value_or(rolled_out(object, wanted));
   }
   if (count_at(object, "status.currentReplicas") < wanted ||
       text_at(object, "status.currentRevision") != text_at(object, "status.updateRevision")) {
     return in_progress("RollingOut", "its Pods are moving to a new revision");
   }
-  return rolled_out(wanted);
+  return rolled_out(object, wanted);
 }
 
 Verdict judge_daemon_set(const Json& object) {
-  // Until then it wants no Pods, and would seem to have them all.
-  if (count_at(object, "status.observedGeneration") == 0) return unobserved();
   const std::int64_t wanted = count_at(object, "status.desiredNumberScheduled");
   return shortfall(object, wanted,
                    {{"status.currentNumberScheduled", created.reason, created.state},
                     {"status.updatedNumberScheduled", updated.reason, updated.state},
                     {"status.numberReady", ready.reason, ready.state},
                     {"status.numberAvailable", available.reason, available.state}})
-      .value_or(rolled_out(wanted));
+      .value_or(rolled_out(object, wanted));
 }
 
 Verdict judge_replica_set(const Json& object) {
@@ -149,7 +141,7 @@ Verdict judge_replica_set(const Json& object) {
     return failure.explain(in_progress("ReplicaFailure", "a Pod could not be created or deleted"));
   }
   constexpr Tally labelled{"status.fullyLabeledReplicas", created.reason, "created with all labels"};
-  return scaling(object, {labelled, ready, available}).value_or(rolled_out(wanted_replicas(object)));
+  return scaling(object, {labelled, ready, available}).value_or(rolled_out(object, wanted_replicas(object)));
 }
 
 Verdict judge_job(const Json& object) {
@@ -157,7 +149,13 @@ Verdict judge_job(const Json& object) {
   if (const FoundCondition failure = condition(object, "Failed"); failure.is_true()) {
     return failure.explain(failing("JobFailed", "it gave up"));
   }
-  if (condition(object, "Suspended").is_true()) return current("JobSuspended", "it is suspended, as its spec asks");
+  // A Job has no `observedGeneration`, so only this shows that its status is older than its spec.
+  const bool suspended = condition(object, "Suspended").is_true();
+  if (value_at(object, "spec.suspend") == true) {
+    return suspended ? current("JobSuspended", "it is suspended, as its spec asks")
+                     : in_progress("JobSuspending", "it is being suspended");
+  }
+  if (suspended) return in_progress("JobResuming", "it is being resumed");
   if (text_at(object, "status.startTime").empty()) return in_progress("JobNotStarted", "it has not started");
   return current("JobRunning", "it has started and not yet finished");
 }
@@ -165,7 +163,7 @@ Verdict judge_job(const Json& object) {
 Verdict judge_pod(const Json& object) {
   const std::string phase = text_at(object, "status.phase");
   if (phase == "Succeeded") return current("PodSucceeded", "it ended well");
-  if (phase == "Failed") return current("PodFailed", "it ended in failure");
+  if (phase == "Failed") return failing("PodFailed", "it ended in failure");
   if (phase != "Running") {
     // kstatus calls this a failure after 15 s. No event marks that moment, and a new Node may still come.
     const FoundCondition scheduled = condition(object, "PodScheduled");
@@ -181,9 +179,22 @@ Verdict judge_pod(const Json& object) {
   return in_progress("PodNotReady", "it is running but not ready");
 }
 
+// A Pending claim does not say whether its StorageClass binds at once or at the first consumer. Waiting for one of the
+// second sort would never end, so it is taken for that unless it shows otherwise.
+bool may_await_consumer(const Json& claim) {
+  if (text_at(claim, "status.phase") != "Pending" || !text_at(claim, "spec.volumeName").empty()) return false;
+  const Json& annotations = value_at(claim, "metadata.annotations");
+  // Only the scheduler sets this, for a consumer that must stay free to change while the volume is made.
+  if (annotations.contains("volume.kubernetes.io/selected-node")) return true;
+  if (annotations.contains("volume.kubernetes.io/storage-provisioner")) return false;
+  return !text_at(claim, "spec.storageClassName").empty() ||
+         annotations.contains("volume.beta.kubernetes.io/storage-class");
+}
+
 Verdict judge_claim(const Json& object) {
-  return text_at(object, "status.phase") == "Bound" ? current("Bound", "it has a volume")
-                                                    : in_progress("NotBound", "it has no volume");
+  if (text_at(object, "status.phase") == "Bound") return current("Bound", "it has a volume");
+  return may_await_consumer(object) ? current("AwaitsConsumer", "it may get its volume only once a Pod uses it")
+                                    : in_progress("NotBound", "it has no volume");
 }
 
 Verdict exists(const Json& /*object*/) { return current("Exists", "there is nothing to wait for"); }

@@ -9,8 +9,10 @@ namespace detail {
 Outcome readiness_of(const Json& object);
 }
 
-/// Judges an object of any kind as kstatus does: `done()` once it has reached its spec, `failed(...)` if it says that
-/// it will not, and `waiting(...)` otherwise. The message names the object.
+/// Judges an object of any kind, much as kstatus does: `done()` once it has reached its spec, `failed(...)` if it says
+/// that it will not, and `waiting(...)` otherwise. The message names the object.
+///
+/// A Job that runs is `done()`, and so is a Pending claim that may be waiting for its first consumer.
 template <class T>
 Outcome readiness(const T& object) {
   return detail::readiness_of(encode(object));

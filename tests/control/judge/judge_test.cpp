@@ -66,23 +66,21 @@ TEST(Judge, MessagesGiveCountsOrTheConditionsWords) {
 }
 
 TEST(Judge, ADeploymentNeedsItsWholeRollout) {
-  expect_verdicts(
-      deployment(),
-      {
-          {"{}", "current RolledOut"},
-          {"status: null", "in_progress PodsNotCreated"},
-          {"metadata: {generation: 3}", "in_progress NotObserved"},
-          {"status: {updatedReplicas: 2}", "in_progress PodsNotUpdated"},
-          {"status: {availableReplicas: null}", "in_progress PodsNotAvailable"},
-          {"status: {replicas: 4}", "in_progress ExtraPods"},
-          {"spec: {replicas: null}", "in_progress ExtraPods"},
-          {"status: {conditions: [{type: Available, status: 'True'}]}", "in_progress RollingOut"},
-          {"{spec: {progressDeadlineSeconds: 2147483647}, status: {conditions: [{type: Available, status: 'True'}]}}",
-           "current RolledOut"},
-          {"{spec: {progressDeadlineSeconds: null}, status: {conditions: []}}", "in_progress RollingOut"},
-          {"status: {conditions: [{type: Progressing, reason: ProgressDeadlineExceeded}]}",
-           "failed ProgressDeadlineExceeded"},
-      });
+  expect_verdicts(deployment(),
+                  {
+                      {"{}", "current RolledOut"},
+                      {"status: null", "in_progress PodsNotCreated"},
+                      {"metadata: {generation: 3}", "in_progress NotObserved"},
+                      {"status: {updatedReplicas: 2}", "in_progress PodsNotUpdated"},
+                      {"status: {availableReplicas: null}", "in_progress PodsNotAvailable"},
+                      {"status: {replicas: 4}", "in_progress ExtraPods"},
+                      {"spec: {replicas: null}", "in_progress ExtraPods"},
+                      {"{spec: {replicas: 0}, status: null}", "in_progress NotObserved"},
+                      {"status: {conditions: [{type: Progressing, status: Unknown, reason: DeploymentPaused}]}",
+                       "current RolledOut"},
+                      {"status: {conditions: [{type: Progressing, reason: ProgressDeadlineExceeded}]}",
+                       "failed ProgressDeadlineExceeded"},
+                  });
 }
 
 TEST(Judge, AStatefulSetGoesByItsUpdateStrategy) {
@@ -94,7 +92,8 @@ TEST(Judge, AStatefulSetGoesByItsUpdateStrategy) {
                       {"status: {currentRevision: a, updateRevision: b}", "in_progress RollingOut"},
                       {"spec: {updateStrategy: {rollingUpdate: {partition: 0}}}", "in_progress PodsNotUpdated"},
                       {"spec: {updateStrategy: {rollingUpdate: {partition: 2}}}", "current RolledOut"},
-                      {"{spec: {updateStrategy: {type: OnDelete}}, status: null}", "current UpdatedOnDelete"},
+                      {"{spec: {updateStrategy: {type: OnDelete}}, status: null}", "in_progress PodsNotCreated"},
+                      {"{spec: {updateStrategy: {type: OnDelete}}, status: {updateRevision: b}}", "current RolledOut"},
                   });
 }
 
@@ -122,15 +121,20 @@ TEST(Judge, ADaemonSetNeedsItsControllersCount) {
 }
 
 TEST(Judge, AJobIsCurrentOnceItHasStarted) {
-  expect_verdicts(yaml("{apiVersion: batch/v1, kind: Job}"),
-                  {
-                      {"{}", "in_progress JobNotStarted"},
-                      {"status: {startTime: 2024-02-29T12:00:00Z}", "current JobRunning"},
-                      {"status: {conditions: [{type: Suspended, status: 'True'}]}", "current JobSuspended"},
-                      {"status: {conditions: [{type: Complete, status: 'True'}]}", "current JobComplete"},
-                      {"status: {conditions: [{type: Failed, status: 'True', reason: DeadlineExceeded}]}",
-                       "failed DeadlineExceeded"},
-                  });
+  expect_verdicts(
+      yaml("{apiVersion: batch/v1, kind: Job}"),
+      {
+          {"{}", "in_progress JobNotStarted"},
+          {"status: {startTime: 2024-02-29T12:00:00Z}", "current JobRunning"},
+          {"{spec: {suspend: true}, status: {conditions: [{type: Suspended, status: 'True'}]}}",
+           "current JobSuspended"},
+          {"{spec: {suspend: true}, status: {startTime: 2024-02-29T12:00:00Z}}", "in_progress JobSuspending"},
+          {"status: {startTime: 2024-02-29T12:00:00Z, conditions: [{type: Suspended, status: 'True'}]}",
+           "in_progress JobResuming"},
+          {"status: {conditions: [{type: Complete, status: 'True'}]}", "current JobComplete"},
+          {"status: {conditions: [{type: Failed, status: 'True', reason: DeadlineExceeded}]}",
+           "failed DeadlineExceeded"},
+      });
 }
 
 TEST(Judge, APodGoesByItsPhase) {
@@ -140,7 +144,7 @@ TEST(Judge, APodGoesByItsPhase) {
           {"{}", "in_progress PodNotReady"},
           {"status: null", "in_progress PodPending"},
           {"status: {phase: Succeeded}", "current PodSucceeded"},
-          {"status: {phase: Failed}", "current PodFailed"},
+          {"status: {phase: Failed}", "failed PodFailed"},
           {"status: {conditions: [{type: Ready, status: 'True'}]}", "current PodReady"},
           {"status: {containerStatuses: [{}, {state: {waiting: {reason: CrashLoopBackOff}}}]}",
            "failed CrashLoopBackOff"},
@@ -157,6 +161,18 @@ TEST(Judge, ClaimsAndServicesNeedTheirAllocation) {
                       {"{kind: Service, spec: {type: LoadBalancer}}", "in_progress NoClusterIP"},
                       {"{kind: Service, spec: {type: LoadBalancer, clusterIP: 10.0.0.1}}", "current Exists"},
                   });
+}
+
+TEST(Judge, APendingClaimIsWaitedForOnlyIfItNeedsNoConsumer) {
+  const Json claim =
+      yaml("{apiVersion: v1, kind: PersistentVolumeClaim, spec: {storageClassName: a}, status: {phase: Pending}}");
+  expect_verdicts(claim, {{"{}", "current AwaitsConsumer"},
+                          {"spec: {storageClassName: ''}", "in_progress NotBound"},
+                          {"spec: {volumeName: a}", "in_progress NotBound"},
+                          {"status: {phase: Lost}", "in_progress NotBound"}});
+  expect_verdicts(changed(claim, "metadata: {annotations: {volume.kubernetes.io/storage-provisioner: a}}"),
+                  {{"{}", "in_progress NotBound"},
+                   {"metadata: {annotations: {volume.kubernetes.io/selected-node: a}}", "current AwaitsConsumer"}});
 }
 
 TEST(Judge, ADefinitionMustBeEstablished) {
