@@ -159,6 +159,10 @@ Operator make_operator(Options options) {
       .every(resync_period)
       .allow({.resource = "serviceaccounts", .verbs = {"impersonate"}})
       .allow({.group = "*", .resource = "*", .verbs = {"list", "watch"}})
+      .allow({.group = "storage.k8s.io",
+              .resource = "storageclasses",
+              .verbs = {"get", "list", "watch"},
+              .cluster_wide = true})
       .allow({.group = "apiextensions.k8s.io",
               .resource = "customresourcedefinitions",
               .verbs = {"get", "list", "watch"},

@@ -11,6 +11,7 @@ namespace skeg::bundles {
 namespace {
 
 constexpr std::chrono::minutes autoscaler_patience{5};
+constexpr std::chrono::seconds class_denial_recheck{15};  // Nothing tells us when a right is granted.
 
 Progress finished() { return {.ready = true}; }
 
@@ -31,22 +32,30 @@ Json condition_in(const Json& conditions, const std::string& type) {
   return nullptr;
 }
 
+// Its verdicts hold only counts, so none needs to be withheld.
 Progress progress_of_deployment(const Json& object) {
-  if (lags_behind(object)) return not_yet_seen();
-  if (text_at(condition_in(value_at(object, "status.conditions"), "Progressing"), "reason") ==
-      "ProgressDeadlineExceeded") {
-    throw Failure("the Deployment has missed its progress deadline");
+  const Outcome outcome = readiness(object);
+  if (outcome.reason() == "ProgressDeadlineExceeded") throw Failure("the Deployment has missed its progress deadline");
+  return outcome.is_done() ? finished() : under_way(outcome.message());
+}
+
+// `readiness` sees only the claim, and so lets some pass whose class shows that they need no consumer.
+Progress progress_of_pending_claim(const Json& claim, const ProgressContext& context) {
+  const Resource classes{"storage.k8s.io", "v1", "StorageClass", "storageclasses", false, false};
+  const Json& annotations = value_at(claim, "metadata.annotations");
+  const auto old_style = annotations.find("volume.beta.kubernetes.io/storage-class");
+  const std::string name =
+      old_style != annotations.end() ? old_style->get<std::string>() : text_at(claim, "spec.storageClassName");
+  const std::string unbound = "PersistentVolumeClaim " + text_at(claim, "metadata.name") + ": it has no volume";
+  try {
+    const std::optional<Object> found = name.empty() ? std::nullopt : context.own.of(classes).get(name);
+    const bool needs_consumer = found && text_at(found->fields, "volumeBindingMode") == "WaitForFirstConsumer";
+    return needs_consumer ? finished() : under_way(unbound);
+  } catch (const ApiError& error) {
+    if (!is_denial(error)) throw;
+    return {.message = unbound + ", and the operator may not read StorageClasses to see if it waits for a consumer",
+            .expires = context.now + class_denial_recheck};
   }
-  const std::int64_t wanted = count_at(object, "spec.replicas");
-  const std::int64_t updated = count_at(object, "status.updatedReplicas");
-  const std::int64_t old = count_at(object, "status.replicas") - updated;
-  const std::int64_t available = count_at(object, "status.availableReplicas");
-  if (updated < wanted) return under_way(std::to_string(updated) + " of " + std::to_string(wanted) + " Pods updated");
-  if (old > 0) return under_way(std::to_string(old) + " old Pods still to go");
-  if (available < updated) {
-    return under_way(std::to_string(available) + " of " + std::to_string(updated) + " updated Pods available");
-  }
-  return finished();
 }
 
 Json autoscaler_conditions(const Json& object) {
@@ -132,10 +141,10 @@ Progress progress_of(const Node& node, const Json& object, const ProgressContext
   if (!node.entry->readyWhen.empty()) return progress_by_tests(node.entry->readyWhen, object);
   if (target.is("apps", "Deployment")) return progress_of_deployment(object);
   if (target.is("autoscaling", "HorizontalPodAutoscaler")) return progress_of_autoscaler(object, context);
-  if (target.is("", "ConfigMap") || target.is("", "Secret") || target.is("", "Service") ||
-      target.is("", "ServiceAccount") || target.is("networking.k8s.io", "Ingress") ||
-      target.is("policy", "PodDisruptionBudget")) {
-    return finished();
+  if (target.is("policy", "PodDisruptionBudget")) return finished();  // Smith does not wait for its controller.
+  if (target.is("", "PersistentVolumeClaim") && text_at(object, "status.phase") == "Pending" &&
+      readiness(object).is_done()) {
+    return progress_of_pending_claim(object, context);
   }
   if (const std::optional<Progress> progress = progress_by_crd(object, context.crd_annotations)) return *progress;
   // By convention an object without a status is ready, which a new Bundle is not.

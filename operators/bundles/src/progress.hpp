@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include <skeg/control/access.hpp>
+
 #include "graph.hpp"
 
 namespace skeg::bundles {
@@ -18,6 +20,7 @@ struct Progress {
 };
 
 struct ProgressContext {
+  const Access& own;  ///< With the operator's rights, as a Bundle's account has none outside its namespace.
   const std::map<std::string, std::string>& crd_annotations;
   std::chrono::system_clock::time_point now{};
   bool confidential = false;  ///< The object holds values of a Secret, which its own messages may quote.

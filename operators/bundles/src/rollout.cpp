@@ -92,8 +92,8 @@ class Roller {
                     "changes it, or the kind has no such field");
     }
 
-    Progress progress =
-        progress_of(node, attempt.output.object, {kind.crd_annotations, pass_.now(), attempt.secrecy.is_needed()});
+    Progress progress = progress_of(node, attempt.output.object,
+                                    {pass_, kind.crd_annotations, pass_.now(), attempt.secrecy.is_needed()});
     if (progress.expires) pass_.wake_at(*progress.expires);
     return {.phase = progress.ready ? EntryState::Phase::ready : EntryState::Phase::in_progress,
             .message = std::move(progress.message)};

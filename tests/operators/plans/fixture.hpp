@@ -56,7 +56,7 @@ class InNamespace : public ::testing::Test {
 
   Instance instance(const std::string& name = "a") const;
   PlanStatus plan(const std::string& plan_name = deploy_plan, const std::string& name = "a") const;
-  /// As in "False ResourceNotReady: Pod web is Pending".
+  /// As in "False ResourceNotReady: Pod web is not ready".
   std::string ready(const std::string& name = "a") const;
   bool hears(const std::string& reason, const std::string& text = "") const;
 };

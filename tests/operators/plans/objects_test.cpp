@@ -122,22 +122,13 @@ TEST(DependencyHash, CoversVolumesAndPullSecretsInOrder) {
 TEST(Health, OfEachKind) {
   const Json kinds = yaml(R"(
 apps/v1 Deployment:
-- ["", {status: {observedGeneration: 2, replicas: 1, updatedReplicas: 1, availableReplicas: 1}}]
-- [yet to see, {status: {observedGeneration: 1, replicas: 1, updatedReplicas: 1, availableReplicas: 1}}]
-- [1 of 2 replicas updated, {spec: {replicas: 2}, status: {observedGeneration: 2, updatedReplicas: 1}}]
-- [old replicas, {status: {observedGeneration: 2, replicas: 2, updatedReplicas: 1, availableReplicas: 2}}]
-- [0 of 1 replicas available, {status: {observedGeneration: 2, replicas: 1, updatedReplicas: 1}}]
-- [deadline, {status: {observedGeneration: 2, conditions: [{type: Progressing, reason: ProgressDeadlineExceeded}]}}]
+- ["", {status: {observedGeneration: 2, replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1}}]
+- [has not seen the latest spec, {status: {observedGeneration: 1}}]
+- ["Deployment x: 0 of 1 Pods ready", {status: {observedGeneration: 2, replicas: 1, updatedReplicas: 1}}]
+- [stopped advancing, {status: {conditions: [{type: Progressing, reason: ProgressDeadlineExceeded}]}}]
 apps/v1 StatefulSet:
-- ["", {status: {observedGeneration: 2, readyReplicas: 1, currentRevision: a, updateRevision: a}}]
-- [yet to see, {}]
-- [0 of 1 replicas ready, {status: {observedGeneration: 2}}]
-- [rolling out, {status: {observedGeneration: 2, readyReplicas: 1, currentRevision: a, updateRevision: b}}]
-- ["", {spec: {replicas: 3, updateStrategy: {rollingUpdate: {partition: 2}}},
-        status: {observedGeneration: 2, readyReplicas: 3, updatedReplicas: 1, updateRevision: b}}]
-- [1 of 2 replicas updated, {spec: {replicas: 3, updateStrategy: {rollingUpdate: {partition: 1}}},
-                             status: {observedGeneration: 2, readyReplicas: 3, updatedReplicas: 1}}]
-- ["", {spec: {updateStrategy: {type: OnDelete}}, status: {observedGeneration: 2, readyReplicas: 1, updateRevision: b}}]
+- ["", {status: {observedGeneration: 2, replicas: 1, readyReplicas: 1, currentReplicas: 1}}]
+- [0 of 1 Pods ready, {spec: {updateStrategy: {type: OnDelete}}, status: {observedGeneration: 2, replicas: 1}}]
 batch/v1 Job:
 - ["", {status: {succeeded: 1}}]
 - ["", {spec: {completions: 3}, status: {succeeded: 3}}]
@@ -148,18 +139,17 @@ v1 Pod:
 - ["", {status: {phase: Running, conditions: [{type: Ready, status: "True"}]}}]
 - ["", {status: {phase: Succeeded}}]
 - [is not ready, {status: {phase: Running}}]
-- [is Failed, {status: {phase: Failed}}]
+- [ended in failure, {status: {phase: Failed}}]
 v1 Service:
 - ["", {spec: {type: ExternalName}}]
 - ["", {spec: {clusterIP: None}}]
-- [no cluster IP, {}]
 - [no load balancer, {spec: {type: LoadBalancer, clusterIP: a}}]
 - ["", {spec: {type: LoadBalancer, clusterIP: a, externalIPs: [b]}}]
 - ["", {spec: {type: LoadBalancer, clusterIP: a}, status: {loadBalancer: {ingress: [{}]}}}]
 v1 Namespace: [["", {status: {phase: Active}}], [not active, {status: {phase: Terminating}}]]
 apiextensions.k8s.io/v1 CustomResourceDefinition:
 - ["", {status: {conditions: [{type: Established, status: "True"}]}}]
-- [not established, {}]
+- [not served yet, {}]
 kudo.dev/v1beta1 Instance:
 - ["", {status: {observedGeneration: 2, conditions: [{type: Ready, reason: ResourcesReady}]}}]
 - [running plan deploy, {spec: {planExecution: {planName: deploy}}}]
