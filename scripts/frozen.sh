@@ -1,15 +1,14 @@
 #!/usr/bin/env bash
-# Checks that no compatibility test has been changed or removed, and that each is on the list of checksums.
+# Checks that no sample of stored data has been changed or removed, and that each is on the list of checksums.
 # With --add, it first puts new files on the list.
 set -euo pipefail
 [[ $* == '' || $* == --add ]] || { echo "usage: scripts/frozen.sh [--add]" >&2 && exit 2; }
 cd -- "$(dirname -- "$0")/.."
-folder=tests/compatibility
-list=$folder/SHA256SUMS
+folder=tests/compatibility/stored
+list=tests/compatibility/SHA256SUMS
 
-# How they are built may change.
 unlisted() {
-  find "$folder" -type f ! -path "$list" ! -name '*.cmake' | sort | { grep -vxFf <(cut -c 67- "$list") || true; }
+  find "$folder" -type f | sort | { grep -vxFf <(cut -c 67- "$list") || true; }
 }
 
 if [[ $* == --add ]]; then

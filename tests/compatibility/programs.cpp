@@ -88,7 +88,8 @@ std::vector<std::string> ShippedOperator::writes() const {
   std::vector<std::string> writes;
   for (const skeg::testing::RelayedRequest& request : relay_.writes()) {
     if (request.namespace_.empty() || request.resource == "events") continue;
-    writes.push_back(request.method + " " + request.resource + " " + request.name);
+    writes.push_back(request.method + " " + request.resource +
+                     (request.subresource.empty() ? "" : "/" + request.subresource) + " " + request.name);
   }
   return writes;
 }

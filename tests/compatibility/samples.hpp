@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,23 @@ inline std::optional<skeg::Object> live(const skeg::Object& object) {
 /// Also the version must be the same, so nobody has written to it.
 inline void expect_untouched(const skeg::Object& object) {
   EXPECT_EQ(skeg::encode(live(object).value()), skeg::encode(object));
+}
+
+/// Its content is as it was captured, and so are its labels and owners.
+inline void expect_only_marked(const skeg::Object& object) {
+  const skeg::Object now = live(object).value();
+  EXPECT_EQ(now.metadata.labels, object.metadata.labels) << object.metadata.name;
+  EXPECT_EQ(skeg::encode(now.metadata.ownerReferences), skeg::encode(object.metadata.ownerReferences));
+  EXPECT_EQ(now.metadata.finalizers, object.metadata.finalizers) << object.metadata.name;
+  for (const auto& [name, value] : object.fields.items()) {
+    if (name != "status") EXPECT_EQ(now.fields.at(name), value) << object.metadata.name;
+  }
+}
+
+/// An upgrade may write once to each object.
+inline void expect_no_repeats(std::vector<std::string> writes) {
+  std::erase_if(writes, [](const std::string& write) { return write.find("/status ") != std::string::npos; });
+  EXPECT_EQ(std::set(writes.begin(), writes.end()).size(), writes.size()) << ::testing::PrintToString(writes);
 }
 
 /// Each value by its path. Empty text is left out, as a typed object leaves it out.

@@ -23,32 +23,41 @@ class StoredBundle : public ::testing::Test {
     return client.of(client.resolve(api_version, kind));
   }
 
+  static bool is_ready(const skeg::Object& bundle) {
+    const skeg::Json& status = bundle.fields.at("status");
+    return status.at("observedGeneration") == bundle.metadata.generation.value() &&
+           std::ranges::any_of(status.at("conditions"), [](const skeg::Json& condition) {
+             return condition.at("type") == "Ready" && condition.at("status") == "True";
+           });
+  }
+
   /// Sends a JSON patch, and waits until the Bundle is ready with it.
   void edit_bundle(const std::string& operations) const {
     const skeg::Client bundles = of("smith.atlassian.com/v1", "Bundle");
     const skeg::Object edited = bundles.patch("shop", skeg::Patch::json(skeg::parse_json(operations)));
-    const auto is_ready = [&](const skeg::Object& bundle) {
-      const skeg::Json& status = bundle.fields.at("status");
-      return status.at("observedGeneration") == skeg::encode(edited).at("metadata").at("generation") &&
-             std::ranges::any_of(status.at("conditions"), [](const skeg::Json& condition) {
-               return condition.at("type") == "Ready" && condition.at("status") == "True";
-             });
+    const auto has_caught_up = [&](const skeg::Object& bundle) {
+      return bundle.metadata.generation == edited.metadata.generation && is_ready(bundle);
     };
-    bundles.wait_for("shop", is_ready, skeg::testing::default_timeout);
+    bundles.wait_for("shop", has_caught_up, skeg::testing::default_timeout);
   }
 
   const skeg::Client client = cluster().client().in("stored-bundles");
   std::vector<skeg::Object> objects;
 };
 
-TEST_F(StoredBundle, IsLeftAloneThenEditedPrunedAndFinalized) {
+TEST_F(StoredBundle, IsOnlyMarkedThenEditedPrunedAndFinalized) {
   const skeg::Client deployments = of("apps/v1", "Deployment");
   const skeg::Client maps = of("v1", "ConfigMap");
   const skeg::Object stored_server = deployments.get("server").value();
 
   const ShippedOperator running("skeg-bundles", "stored-bundles");
   ASSERT_TRUE(running.settles(1));
-  ASSERT_THAT(running.writes(), ::testing::IsEmpty());
+  ASSERT_TRUE(skeg::testing::eventually([&] {
+    return maps.get("retired").value().metadata.annotations.contains("skeg.dev/owner") &&
+           is_ready(of("smith.atlassian.com/v1", "Bundle").get("shop").value());
+  }));
+  expect_no_repeats(running.writes());
+  for (const skeg::Object& object : objects) expect_only_marked(object);
   expect_kept_by_present_crds(objects, "smith.atlassian.com/v1");
 
   // The Deployment is applied again, with the same hash and the autoscaler's replicas. The only ServiceAccount leaves

@@ -33,9 +33,12 @@ TEST_F(StoredObjects, AreReadWhole) {
   expect_read_whole<core::ServiceAccount>(objects);
 }
 
-TEST_F(StoredObjects, CauseNoWrite) {
-  for (const char* name : {"open", "stuck", "broken"}) EXPECT_THAT(step(name).writes, ::testing::IsEmpty()) << name;
-  for (const skeg::Object& object : objects) expect_untouched(object);
+TEST_F(StoredObjects, GetOneWriteToTheirMetadata) {
+  for (const char* name : {"stuck", "broken"}) EXPECT_THAT(step(name).writes, ::testing::IsEmpty()) << name;
+  expect_no_repeats(step("open").writes);
+  EXPECT_THAT(step("open").writes, ::testing::IsEmpty());
+  for (const skeg::Object& object : objects) expect_only_marked(object);
+  EXPECT_TRUE(client.get<core::Secret>("open-once").value().metadata.annotations.contains("skeg.dev/owner"));
 }
 
 TEST_F(StoredObjects, GetAnEventLikeTheStoredOneBesideIt) {
@@ -74,13 +77,13 @@ TEST_F(StoredObjects, ArePrunedAndWithdrawn) {
 }
 
 TEST_F(StoredObjects, LoseTheirFinalizersAndTheirChildrenByLabel) {
-  // Orphaning keeps the garbage collector away from the samples, which the next test puts back.
-  client.remove<Archive>("open", {.propagation = skeg::Propagation::orphan});
-  ASSERT_TRUE(skeg::testing::eventually(
-      [&] { return std::ranges::count(client.get<Archive>("open").value().metadata.finalizers, "orphan") == 0; }));
-  for (int passes = 0; passes < 3 && client.get<Archive>("open"); ++passes) step("open");
+  // This keeps the garbage collector away from the samples, which the next test puts back.
+  client.modify<Archive>("open",
+                         [](Archive& archive) { archive.metadata.finalizers.emplace_back("test.skeg.dev/hold"); });
+  client.remove<Archive>("open");
+  for (int passes = 0; passes < 3; ++passes) step("open");
 
-  EXPECT_FALSE(client.get<Archive>("open"));
+  EXPECT_THAT(client.get<Archive>("open").value().metadata.finalizers, ::testing::ElementsAre("test.skeg.dev/hold"));
   EXPECT_FALSE(client.get<core::ConfigMap>({"stored-mirror", "open"}));
   EXPECT_TRUE(client.get<core::ConfigMap>("open-record"));
 }

@@ -39,7 +39,7 @@ class StoredInstance : public ::testing::Test {
   }
 };
 
-TEST_F(StoredInstance, ThatFinishedIsLeftAloneRestartsNoPodAndIsCleanedUp) {
+TEST_F(StoredInstance, ThatFinishedIsOnlyMarkedRestartsNoPodAndIsCleanedUp) {
   const std::vector<skeg::Object> objects = restore("plans_finished.yaml");
   const skeg::Client instances = of("stored-plans", "kudo.dev/v1beta1", "Instance");
   const skeg::Client deployments = of("stored-plans", "apps/v1", "Deployment");
@@ -48,7 +48,14 @@ TEST_F(StoredInstance, ThatFinishedIsLeftAloneRestartsNoPodAndIsCleanedUp) {
 
   const ShippedOperator running("skeg-plans", "stored-plans", {"--webhook-bind-address=0"});
   ASSERT_TRUE(running.settles(2));
-  ASSERT_THAT(running.writes(), ::testing::IsEmpty());
+  ASSERT_TRUE(skeg::testing::eventually(
+      [&] { return instances.get("shop").value().fields.at("status").at("conditions").at(0).at("status") == "True"; }));
+  for (const skeg::Object& object : objects) expect_only_marked(object);
+  EXPECT_TRUE(deployments.get("server").value().metadata.annotations.contains("skeg.dev/owner"));
+  // A child Instance is marked by its parent, and keeps a record of its own.
+  std::vector<std::string> writes = running.writes();
+  std::erase(writes, "PATCH instances till");
+  expect_no_repeats(writes);
   expect_kept_by_present_crds(objects, "kudo.dev/v1beta1");
 
   // The first plan takes the hash from the stored digests, and the second computes them afresh.
@@ -77,7 +84,11 @@ TEST_F(StoredInstance, ThatWasRunningGoesOnFromItsStepWithItsCopyOfTheVersion) {
   const ShippedOperator running("skeg-plans", "stored-running-plan", {"--webhook-bind-address=0"});
   ASSERT_TRUE(running.settles(1));
   expect_kept_by_present_crds(objects, "kudo.dev/v1beta1");
-  ASSERT_THAT(running.writes(), ::testing::Each("PATCH instances mill"));
+  ASSERT_THAT(running.writes(),
+              ::testing::Each(::testing::ContainsRegex("^PATCH (instances|jobs|controllerrevisions)")));
+  for (const skeg::Object& object : objects) {
+    if (object.kind != "Instance") expect_only_marked(object);
+  }
 
   of("stored-running-plan", "batch/v1", "Job").patch("grind", skeg::Patch::merge({{"spec", {{"suspend", false}}}}));
   const skeg::Json run = ended_run(instances, "mill", "deploy");
@@ -86,8 +97,9 @@ TEST_F(StoredInstance, ThatWasRunningGoesOnFromItsStepWithItsCopyOfTheVersion) {
   const skeg::Client maps = of("stored-running-plan", "v1", "ConfigMap");
   EXPECT_EQ(maps.get("report").value().fields.at("data"),
             skeg::Json({{"template", "original"}, {"grain", "rye"}, {"key", artifact->metadata.name}}));
-  EXPECT_THAT(running.writes(), ::testing::Not(::testing::Contains(::testing::ContainsRegex(" (jobs|pods) "))));
-  expect_untouched(*artifact);
+  EXPECT_THAT(running.writes(), ::testing::Not(::testing::Contains(::testing::HasSubstr(" pods "))));
+  EXPECT_THAT(running.writes(), ::testing::Contains(::testing::HasSubstr(" jobs ")).Times(1));
+  expect_only_marked(*artifact);
 
   instances.remove("mill");
   expect_all_but_packages_to_go(objects);
@@ -105,7 +117,8 @@ TEST_F(StoredInstance, ThatStoppedBeforeItNotedAWriteKnowsTheObjectByItsMarks) {
   const auto is_noted = [&](const skeg::Object& mill) { return mill.fields.contains(skeg::Json::json_pointer(tasks)); };
   instances.wait_for("mill", is_noted, skeg::testing::default_timeout);
   ASSERT_TRUE(running.settles(1));
-  EXPECT_THAT(running.writes(), ::testing::Each("PATCH instances mill"));
+  EXPECT_THAT(running.writes(), ::testing::Contains(::testing::HasSubstr(" jobs ")).Times(1));
+  expect_only_marked(*std::ranges::find(objects, "Job", &skeg::Object::kind));
 
   instances.remove("mill");
   expect_all_but_packages_to_go(objects);

@@ -156,12 +156,12 @@ TEST_F(Entries, AsPeopleWriteThemSettle) {
   EXPECT_EQ(live("Service", "web", "spec.ports"), before["ports"]);
 }
 
-TEST_F(Entries, AReplyThatStillDiffersIsAnErrorAndNoLoop) {
+TEST_F(Entries, AReplyThatStillDiffersIsNoLoop) {
   // The server drops the field of a feature that is turned off.
   put_and_step(entry("t",
                      "{apiVersion: v1, kind: PodTemplate, metadata: {name: t}, "
                      "template: {spec: {hostnameOverride: h, containers: [{name: c, image: i}]}}}"));
-  EXPECT_THAT(state("t"), StartsWith("TerminalError: the server did not store template.spec.hostnameOverride"));
+  EXPECT_EQ(state("t"), "Ready");
   expect_silence();
 }
 
@@ -172,8 +172,9 @@ TEST_F(Entries, LeaveOthersObjectsAloneUntilTheyAreHandedOver) {
       "[{apiVersion: v1, kind: ConfigMap, name: free, controller: true, uid: " +
       other.metadata.uid + "}]}}");
   EXPECT_THAT(put_and_step(config_map("free", "a: ours") + config_map("taken")), IsEmpty());
-  EXPECT_THAT(state("free"), StartsWith(R"(TerminalError: the ConfigMap "free" exists and has no controller)"));
-  EXPECT_THAT(state("taken"), HasSubstr(R"(belongs to the ConfigMap "free")"));
+  EXPECT_THAT(state("free"),
+              AllOf(StartsWith("TerminalError"), HasSubstr("/free exists already and was not made for Bundle")));
+  EXPECT_THAT(state("taken"), HasSubstr("belongs to ConfigMap free"));
 
   patch("ConfigMap", "free", "metadata: {" + controlled() + "}");
   of("ConfigMap").remove("taken");

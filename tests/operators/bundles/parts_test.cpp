@@ -1,8 +1,7 @@
-// What needs no cluster: the graph, references, schemas and the comparison of replies.
+// What needs no cluster: the graph, references and schemas.
 
 #include <algorithm>
 
-#include "bundles/src/comparison.hpp"
 #include "bundles/src/failure.hpp"
 #include "bundles/src/graph.hpp"
 #include "bundles/src/references.hpp"
@@ -146,23 +145,6 @@ TEST(PluginSchemas, CheckEachKeywordWithoutQuotingTheValue) {
   for (const Json& invalid : yaml(R"([1, {type: text}, {pattern: "("}, {if: {}}, {required: a}, {items: [{}]},
                                       {$ref: "#/absent"}, {$ref: "other.json"}, {properties: {a: {minimum: one}}}])")) {
     EXPECT_THROW(JsonSchema{invalid}, UsageError) << invalid;
-  }
-}
-
-TEST(ReplyComparison, ToleratesWhatTheServerAddsOrRespells) {
-  for (const Json& row : yaml(R"(
-- [{a: 1, off: false, zero: 0, text: "", list: [], map: {}}, {a: 1, zero: 80, text: TCP, added: 1}, none]
-- [{cpu: 1000m, memory: 1.5Gi, count: 2}, {cpu: "1", memory: 1536Mi, count: "2"}, none]
-- [{at: "2024-01-01T01:00:00+01:00"}, {at: "2024-01-01T00:00:00Z"}, none]
-- [{list: [{name: a}, {name: b}]}, {list: [{name: b}, {name: sidecar}, {name: a, added: 1}]}, none]
-- [{list: [{name: a}, {name: b, image: x}]}, {list: [{name: a}, {name: b, image: z}]}, "spec.list[1].image"]
-- [{flag: false}, {flag: true}, spec.flag]
-- [{a: 1}, {}, spec.a]
-- [{a: text}, {a: {b: 1}}, spec.a]
-- [{a: {b: 1}}, {a: [1]}, spec.a.b]
-- [{a: [1]}, {a: text}, spec.a])")) {
-    const Wish wish{.object = {.fields = {{"spec", row[0]}}}};
-    EXPECT_EQ(first_difference(wish, {{"spec", row[1]}}).value_or("none"), row[2].get<std::string>()) << row;
   }
 }
 

@@ -31,7 +31,7 @@ class Faults : public Stepped {
  private:
   Client troubled_client() {
     return detail::intercepted(stepper.client(), [this](detail::Call& call, const auto& next) {
-      return call.resource.plural == "configmaps" ? reply() : next(call);
+      return call.resource.plural == "configmaps" && !call.key.name.empty() ? reply() : next(call);
     });
   }
 

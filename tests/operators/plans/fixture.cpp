@@ -79,6 +79,10 @@ void InNamespace::patch(const std::string& kind, const std::string& name, const 
 
 void InNamespace::create(const std::string& object) const { admin().create(from_yaml<Object>(object)); }
 
+std::string InNamespace::handed_over() const {
+  return "annotations: {skeg.dev/owner: Instance.kudo.dev/" + admin().default_namespace() + "/a}";
+}
+
 void InNamespace::put_version(const std::string& name, const Json& spec) const {
   admin().apply(OperatorVersion{.metadata = {.name = name}, .spec = decode<OperatorVersionSpec>(spec)});
 }

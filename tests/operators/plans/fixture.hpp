@@ -50,6 +50,9 @@ class InNamespace : public ::testing::Test {
   void patch(const std::string& kind, const std::string& name, const std::string& changes) const;
   void create(const std::string& object) const;
 
+  /// The member of `metadata` by which a person hands an object to the Instance "a".
+  std::string handed_over() const;
+
   void put_version(const std::string& name, const Json& spec) const;
   void create_instance(const std::string& spec = "{operatorVersion: {name: v1}}", const std::string& name = "a") const;
   void edit(const std::string& spec_changes, const std::string& name = "a") const;

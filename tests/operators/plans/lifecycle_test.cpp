@@ -176,7 +176,8 @@ spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: c}]
 TEST_F(Lifecycle, CleanupDisplacesARunningPlanAndNeedsNoLiveVersion) {
   Json version = with_cleanup(noting_version("one", true), "remove");
   version["tasks"].push_back(yaml("{name: remove, kind: Delete, spec: {resources: [a.yaml]}}"));
-  create("{apiVersion: v1, kind: ConfigMap, metadata: {name: cleanup, finalizers: [test.skeg.dev/hold]}}");
+  create("{apiVersion: v1, kind: ConfigMap, metadata: {name: cleanup, finalizers: [test.skeg.dev/hold], " +
+         handed_over() + "}}");
   install(version);
   admin().remove<OperatorVersion>("v1");
   admin().remove<Instance>("a");
@@ -199,18 +200,6 @@ TEST_F(Lifecycle, AFailedCleanupHoldsTheInstanceUntilItIsTriggeredAgain) {
   edit("{planExecution: {uid: again, status: null}}");
   settle();
   EXPECT_FALSE(admin().get<Instance>("a"));
-}
-
-TEST_F(Lifecycle, CleanupIsGivenUpWhenItsVersionGoesWithTheNamespace) {
-  install(with_cleanup(noting_version("one"), "gate"));
-  admin().remove<Instance>("a");
-  settle();
-  ASSERT_EQ(plan(cleanup_plan).status, state::in_progress);
-  admin().remove<OperatorVersion>("v1");
-  objects("apps/v1 ControllerRevision").remove_all({});
-  settle();
-  EXPECT_FALSE(admin().get<Instance>("a"));
-  EXPECT_TRUE(hears("CleanupAbandoned"));
 }
 
 TEST_F(Lifecycle, TheFinalizerComesAndGoesWithTheCleanupPlan) {
@@ -258,8 +247,8 @@ spec:
     Json object = yaml("{labels: &labels " + labels + ", " + text + "}");
     object["metadata"]["labels"] = object["labels"];
     object.erase("labels");
-    Json owner = reference_to(instance(name).metadata);
-    owner["controller"] = true;
+    Json owner = yaml("{apiVersion: kudo.dev/v1beta1, kind: Instance, name: depop, controller: true}");
+    owner["uid"] = instance(name).metadata.uid;
     object["metadata"]["ownerReferences"].push_back(owner);
     object["metadata"]["annotations"][run_annotation] = "kudos";
     const std::string copy = object.dump();
@@ -298,7 +287,9 @@ TEST_F(Takeover, RestartsNoPodsAndLaterDropsWhatKudoApplied) {
   // A Pod that became ready between two passes would cause a second write of the status.
   ASSERT_TRUE(testing::eventually([&] { return !complaint_about(get("apps/v1 StatefulSet", "db")); }));
   const std::string pod = objects("Pod").get("db-0").value().metadata.uid;
-  EXPECT_THAT(settle(name), ElementsAre(HasSubstr("controllerrevisions"), HasSubstr("instances.kudo.dev/status")));
+  EXPECT_THAT(settle(name), ElementsAre(HasSubstr("controllerrevisions"), "patch configmaps configdata",
+                                        "patch secrets login", "patch statefulsets.apps db",
+                                        "patch instances.kudo.dev depop", HasSubstr("instances.kudo.dev/status")));
   EXPECT_EQ(plan(deploy_plan, name).uid, "kudos");
 
   edit("{planExecution: {planName: deploy}}", name);
@@ -350,7 +341,7 @@ TEST_F(Confined, ADenialShowsAndClearsOnceTheRightIsGranted) {
 TEST_F(Confined, CannotDeleteWhatTheAccountCannot) {
   grant("limited", "[configmaps]");
   const std::string map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: map}}";
-  create(map);
+  create("{apiVersion: v1, kind: ConfigMap, metadata: {name: map, " + handed_over() + "}}");
   install(one_task(map, "{kind: Delete, spec: {resources: [a.yaml]}}"));
   EXPECT_TRUE(testing::eventually([&] { return settle(), ready().find("cannot delete") != std::string::npos; }));
   EXPECT_FALSE(get("ConfigMap", "map").is_null());

@@ -28,9 +28,7 @@ TEST(Decoration, MarksAWorkloadItsPodsAndItsClaims) {
             yaml(std::string("{apiVersion: apps/v1, kind: StatefulSet, metadata: {labels: &l ") + kudo_labels + R"(,
       name: s, namespace: home,
       annotations: {kudo.dev/plan: deploy, kudo.dev/phase: main, kudo.dev/step: app,
-                    kudo.dev/last-plan-execution-uid: run, skeg.dev/task: deploy.main.app.task},
-      ownerReferences: [{apiVersion: kudo.dev/v1beta1, kind: Instance, name: depop, uid: u, controller: true,
-                         blockOwnerDeletion: true}]},
+                    kudo.dev/last-plan-execution-uid: run, skeg.dev/task: deploy.main.app.task}},
     spec: {selector: {matchLabels: {app: s}}, volumeClaimTemplates: [{metadata: {name: d, labels: *l}}],
            template: {spec: {}, metadata: {labels: *l, annotations: {kudo.dev/operator-version: "1.2"}}}}})"));
 }
@@ -49,9 +47,8 @@ TEST(Decoration, KnowsWhichKindsHaveAPodTemplate) {
   EXPECT_FALSE(marks_pods("apiVersion: other.example/v1, kind: Deployment", "spec.template"));
 }
 
-TEST(Decoration, AClusterScopedObjectGetsNoOwner) {
+TEST(Decoration, AClusterScopedObjectGetsNoNamespace) {
   const Json object = decorated("{apiVersion: v1, kind: Namespace, metadata: {name: space, namespace: x}}", false);
-  EXPECT_FALSE(object["metadata"].contains("ownerReferences"));
   EXPECT_FALSE(object["metadata"].contains("namespace"));
   EXPECT_EQ(object["metadata"]["labels"], yaml(kudo_labels));
 }

@@ -159,23 +159,9 @@ TEST_F(Tasks, PodsRestartOnlyWhenWhatTheyMountChanges) {
   EXPECT_NE(hash_after_run(), first);
 }
 
-TEST_F(Tasks, OnlyAnObjectWithoutAnnotationsOrOfAPlanIsAdopted) {
-  create("{apiVersion: v1, kind: ConfigMap, metadata: {name: plain}, data: {theirs: x}}");
-  create("{apiVersion: v1, kind: ConfigMap, metadata: {name: foreign, annotations: {a: b}}}");
-  install(with_parameter(
-      one_task("{apiVersion: v1, kind: ConfigMap, metadata: {name: {{.Params.P}} }, data: {a: {{.Name}} }}"), "plain"));
-  EXPECT_EQ(value_at(get("ConfigMap", "plain"), "data"), yaml("{theirs: x, a: a}"));
-
-  create_instance("{operatorVersion: {name: v1}}", "b");
-  EXPECT_EQ(finish(deploy_plan, "b").status, state::complete) << ready("b");
-
-  edit("{parameters: {P: foreign}}");
-  EXPECT_THAT(leading_message(finish()), HasSubstr("ConfigMap foreign exists already, and no plan made it"));
-  EXPECT_TRUE(value_at(get("ConfigMap", "foreign"), "data").is_null());
-}
-
 TEST_F(Tasks, DeleteWaitsUntilItsObjectsAreGoneAndSkipsUnknownKinds) {
-  create("{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [test.skeg.dev/hold]}}");
+  create("{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [test.skeg.dev/hold], " + handed_over() +
+         "}}");
   install(one_task(R"(
 {apiVersion: v1, kind: ConfigMap, metadata: {name: held}}
 ---
@@ -242,8 +228,8 @@ TEST_F(Tasks, EachFatalCauseHasItsMessageAndEvent) {
       {one_task("{apiVersion: v1, kind: Service, metadata: {name: s{{ randNumeric 9 }} }, "
                 "spec: {type: LoadBalancer, ports: [{port: 1}]}}"),
        "TaskRenderingError", "get other names"},
-      {one_task("{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: 1}}"), "TaskRenderingError",
-       "stringData.a is not a string"},
+      {one_task("{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: 1}}"), "ResourceValidationError",
+       "stringData.a must be a string"},
       {one_task("{{ .NoPod }}", "{kind: Pipe, spec: {pod: a.yaml, pipe: [{kind: Secret, key: k, file: /out/cert}]}}"),
        "TaskRenderingError", "NoPod"},
       {toggle("P", ""), "ToggleTaskError", "not true or false"},

@@ -72,7 +72,7 @@ Waiting PlanObject::obstacle(const Json& live) const {
 }
 
 Json PlanObject::write(Json object, const Json& live) {
-  if (!live.is_null() && annotation(live, "skeg.dev/applied").is_null()) {
+  if (!annotation(live, run_annotation).is_null() && annotation(live, "skeg.dev/applied").is_null()) {
     keep(object);
     take_over_fields(client_, name_);
   }
