@@ -43,6 +43,8 @@ struct ExploreOptions {
   /// Paths that may differ, as a report prints them. `*` stands for any one part:
   /// "widgets.skeg.example/*/status/tries".
   std::vector<std::string> ignore{};
+  /// Faults to leave out, by the names in their ids: "child-edited" for an operator that by design repairs nothing.
+  std::vector<std::string> skip{};
 
   /// The id of the one fault to try. Empty means the environment's `SKEG_REPLAY`, or else all.
   std::string replay{};
@@ -99,7 +101,8 @@ struct Exploration {
 ///     const Exploration found = explore(make_operator, {{.create = {Widget{.metadata = {.name = "a"}}}}});
 ///     EXPECT_TRUE(found.passed()) << found.report();
 ///
-/// Throws `UsageError` for a scenario that cannot be repeated, or an id to replay that it does not have.
+/// Throws `UsageError` for a scenario that cannot be repeated, an id to replay that it does not have, or an unknown
+/// name in `skip`.
 [[nodiscard]] Exploration explore(const std::function<Operator()>& make_operator, const std::vector<Stage>& scenario,
                                   const ExploreOptions& options = {});
 

@@ -38,6 +38,14 @@ std::vector<std::string> Comparison::differences(const EndState& clean, const En
   return std::exchange(lines_, {});
 }
 
+bool Comparison::is_generated(const std::string& text) const {
+  return std::ranges::any_of(sighted_, [&](const auto& entry) { return entry.second.text == text; });
+}
+
+void Comparison::forget_all_but(const std::set<std::string>& texts) {
+  std::erase_if(sighted_, [&](const auto& entry) { return !texts.contains(entry.second.text); });
+}
+
 void Comparison::compare(const Place& place, const Json& clean, const Json& twin, const Json& actual) {
   if (!clean.is_structured() && !twin.is_structured()) {
     if (clean != twin) return compare_generated(place, clean, twin, actual);

@@ -22,6 +22,12 @@ class Comparison {
   /// The paths of the generated values so far.
   const std::set<std::string>& generated() const { return generated_; }
 
+  /// Whether this run has had this text in the place of a generated one.
+  bool is_generated(const std::string& text) const;
+
+  /// Lets this run generate each of its texts anew, except these.
+  void forget_all_but(const std::set<std::string>& texts);
+
  private:
   struct Place {
     std::string path{};

@@ -7,6 +7,7 @@
 #include <skeg/model/json_fields.hpp>
 #include <skeg/model/time.hpp>
 
+#include "cache/record.hpp"
 #include "control/marks.hpp"
 #include "model/base64.hpp"
 #include "model/json_walk.hpp"
@@ -77,6 +78,15 @@ void tidy_metadata(Json& metadata) {
   metadata["annotations"].erase("deployment.kubernetes.io/revision");
 }
 
+// A former UID may live on in a name or a value, but what ties a child to its owner must be current.
+void expose_stale_ties(Json& metadata, const Aliases& former) {
+  for (const std::string& tie : {std::string("/ownerReferences"), "/labels/" + path_part(owner_label),
+                                 "/annotations/" + path_part("skeg.dev/owner")}) {
+    const Json::json_pointer at(tie);
+    if (metadata.contains(at)) metadata[at] = with_aliases(metadata[at], former);
+  }
+}
+
 // These come from small ranges, so two clean runs could get the same by chance.
 void tidy_service(Json& spec, const std::string& name, Aliases& aliases) {
   for (const Json& address : member(spec, "clusterIPs")) {
@@ -121,15 +131,32 @@ void erase_matches(Json& tree, std::string_view pattern) {
 
 std::string path_part(const std::string& key) { return substituted(key, {{"~", "~0"}, {"/", "~1"}}); }
 
+Json EndState::object(const std::string& uid) const {
+  const Json::json_pointer& place = places.at(uid);
+  return tree.contains(place) ? tree.at(place) : Json();
+}
+
+void EndState::leave_out(const std::string& pattern) { erase_matches(tree, pattern); }
+
 EndState end_state(const std::vector<LedgerObject>& objects, const Json& outside, const std::string& home,
                    const std::vector<std::string>& ignored) {
   EndState state;
   Aliases aliases;
-  for (const auto& [resource, key, stored] : objects) {
-    const bool at_home = key.namespace_.empty() || key.namespace_ == home;
-    const std::string name = at_home ? key.name : key.namespace_ + ":" + key.name;
-    Json& object = state.tree[resource.full_name()][name] = stored;
-    aliases.emplace_back(text_at(object["metadata"], "uid"), "<UID of " + resource.kind + " " + name + ">");
+  Aliases former;
+  const auto name_of = [&](const Key& key) {
+    return key.namespace_.empty() || key.namespace_ == home ? key.name : key.namespace_ + ":" + key.name;
+  };
+  for (const LedgerObject& stored : objects) {
+    const std::string title = stored.resource.kind + " " + name_of(stored.key);
+    for (const std::string& uid : {stored.uid(), stored.former_uid})
+      aliases.emplace_back(uid, "<UID of " + title + ">");
+    if (!stored.former_uid.empty()) former.emplace_back(stored.former_uid, "<former UID of " + title + ">");
+  }
+  for (const LedgerObject& stored : objects) {
+    const Resource& resource = stored.resource;
+    const std::string name = name_of(stored.key);
+    Json& object = state.tree[resource.full_name()][name] = stored.content;
+    expose_stale_ties(object["metadata"], former);
     if (object.contains("status")) tidy_status(object["status"], member(object["metadata"], "generation"));
     tidy_metadata(object["metadata"]);
     if (resource.full_name() == "services") tidy_service(object["spec"], name, aliases);
@@ -143,7 +170,11 @@ EndState end_state(const std::vector<LedgerObject>& objects, const Json& outside
   aliases.emplace_back(home, "<namespace>");
   state.tree = with_aliases(state.tree, aliases);
   for (const std::string& secret : std::set(state.secrets)) state.secrets.insert(substituted(secret, aliases));
-  for (const std::string& pattern : ignored) erase_matches(state.tree, pattern);
+  for (const LedgerObject& stored : objects) {
+    state.places[stored.uid()] =
+        Json::json_pointer() / stored.resource.full_name() / substituted(name_of(stored.key), aliases);
+  }
+  for (const std::string& pattern : ignored) state.leave_out(pattern);
   return state;
 }
 

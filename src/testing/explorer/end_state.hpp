@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -14,6 +15,13 @@ struct EndState {
   Json tree = Json::object();
   /// The values in Secrets, which a report must not show.
   std::set<std::string> secrets{};
+  /// Where in the tree each object is, by its UID.
+  std::map<std::string, Json::json_pointer> places{};
+
+  /// Null if it is ignored.
+  Json object(const std::string& uid) const;
+  /// Takes a path such as those of `ignored` below.
+  void leave_out(const std::string& pattern);
 };
 
 /// `outside` may be null. Each of `ignored` is a JSON pointer without its first slash, where `*` is any one part.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
+#include <set>
 
 #include <skeg/model/detail/format.hpp>
 #include <skeg/testing/explorer.hpp>
@@ -19,6 +20,7 @@ using Verdict = ExploredRun::Verdict;
 
 constexpr std::size_t most_problems_shown = 10;
 constexpr std::size_t most_trace_lines_shown = 40;
+constexpr std::size_t trace_lines_before_fault = 10;
 
 // Without other controllers a scenario takes the same course each time. Without the watch cache a consistent list need
 // not wait 100 ms for etcd to report progress.
@@ -35,9 +37,21 @@ std::string id_to_replay(const ExploreOptions& options) {
 /// Only the first stage that differs is reported, since the later ones follow from it.
 std::vector<std::string> differences(detail::Comparison& comparison, const std::vector<Stage>& scenario,
                                      const TrialResult& clean, const TrialResult& twin, const TrialResult& actual) {
+  detail::Allowance allowance;
+  const auto compare = [&](std::size_t stage, const detail::EndState& state, const std::string& when) {
+    auto lines = comparison.differences(detail::without_allowed(allowance, clean.states[stage]),
+                                        detail::without_allowed(allowance, twin.states[stage]),
+                                        detail::without_allowed(allowance, state));
+    for (std::string& line : lines) line.insert(0, when + detail::stage_title(scenario, stage) + ": ");
+    return lines;
+  };
   for (std::size_t stage = 0; stage < std::min(twin.states.size(), actual.states.size()); ++stage) {
-    auto lines = comparison.differences(clean.states[stage], twin.states[stage], actual.states[stage]);
-    for (std::string& line : lines) line.insert(0, "after " + detail::stage_title(scenario, stage) + ": ");
+    auto lines = compare(stage, actual.states[stage], "after ");
+    if (lines.empty() && actual.aftermath && actual.aftermath->stage == stage) {
+      allowance = actual.aftermath->allowance;
+      detail::allow_new_values(allowance, actual.states[stage], comparison);
+      lines = compare(stage, actual.aftermath->state, "after the fault in ");
+    }
     if (!lines.empty()) return lines;
   }
   return {};
@@ -56,6 +70,15 @@ std::vector<Fault> only(const std::string& id, std::vector<Fault> plan) {
   return plan;
 }
 
+/// A long trace is shown from shortly before its fault.
+std::size_t first_line_shown(const std::vector<std::string>& trace) {
+  const auto fault =
+      std::ranges::find_if(trace, [](const std::string& line) { return line.find("FAULT: ") != std::string::npos; });
+  if (trace.size() <= most_trace_lines_shown || fault == trace.end()) return 0;
+  const auto before = static_cast<std::size_t>(fault - trace.begin());
+  return std::min(before - std::min(before, trace_lines_before_fault), trace.size() - most_trace_lines_shown);
+}
+
 std::string describe_run(const ExploredRun& run) {
   std::string text = format("\n{}: {}\n", run.verdict == Verdict::failed ? "FAILED" : "NEVER FIRED", run.fault);
   const std::size_t shown = std::min(run.problems.size(), most_problems_shown);
@@ -63,12 +86,11 @@ std::string describe_run(const ExploredRun& run) {
   if (shown < run.problems.size()) text += format("  and {} more\n", run.problems.size() - shown);
 
   text += "  What happened:\n";
-  for (std::size_t i = 0; i < std::min(run.trace.size(), most_trace_lines_shown); ++i) {
-    text += "    " + run.trace[i] + "\n";
-  }
-  if (run.trace.size() > most_trace_lines_shown) {
-    text += format("    and {} more lines\n", run.trace.size() - most_trace_lines_shown);
-  }
+  const std::size_t first = first_line_shown(run.trace);
+  const std::size_t end = std::min(run.trace.size(), first + most_trace_lines_shown);
+  if (first > 0) text += format("    {} earlier lines, and then\n", first);
+  for (std::size_t i = first; i < end; ++i) text += "    " + run.trace[i] + "\n";
+  if (end < run.trace.size()) text += format("    and {} more lines\n", run.trace.size() - end);
   return text + "  To replay it, run this test with SKEG_REPLAY=" + run.id + "\n";
 }
 
@@ -97,11 +119,17 @@ std::string Exploration::report() const {
 Exploration explore(const std::function<Operator()>& make_operator, const std::vector<Stage>& scenario,
                     const ExploreOptions& options) {
   if (scenario.empty()) throw UsageError("a scenario needs at least one stage");
+  std::set<Fault::Kind> skipped;
+  for (const std::string& name : options.skip) skipped.insert(detail::fault_kind_named(name));
   static std::mutex one_at_a_time;  // The operator watches every namespace.
   const std::scoped_lock lock(one_at_a_time);
   Cluster& cluster = options.cluster != nullptr ? *options.cluster : exploring_cluster();
-  detail::install_for_test(make_operator(), cluster);
-  const detail::TrialSetting setting{make_operator, scenario, options, cluster, cluster.client()};
+  const detail::ControlledKinds controlled = [&] {
+    const Operator op = make_operator();
+    detail::install_for_test(op, cluster);
+    return detail::controlled_kinds(op);
+  }();
+  const detail::TrialSetting setting{make_operator, scenario, options, cluster, cluster.client(), controlled};
 
   Exploration found{.runs = {{.id = Fault{}.id(), .fault = Fault{}.words(scenario)}}};
   const TrialResult clean = detail::run_trial(setting, {});
@@ -113,8 +141,10 @@ Exploration explore(const std::function<Operator()>& make_operator, const std::v
   judge(found.runs[0], twin, true);
   if (!found.passed()) return found;
 
+  std::vector<Fault> plan = detail::plan_faults(scenario, clean.activity);
+  std::erase_if(plan, [&](const Fault& fault) { return skipped.contains(fault.kind); });
   std::size_t failures = 0;
-  for (const Fault& fault : only(id_to_replay(options), detail::plan_faults(scenario, clean.activity))) {
+  for (const Fault& fault : only(id_to_replay(options), std::move(plan))) {
     ExploredRun& run = found.runs.emplace_back(ExploredRun{.id = fault.id(), .fault = fault.words(scenario)});
     if (failures >= options.max_failures) continue;
     const TrialResult result = detail::run_trial(setting, fault);

@@ -15,12 +15,6 @@ struct NumberedWrite {
   bool conditional = false;  ///< It names the version that it changes, so it can meet a conflict.
 };
 
-/// What happened in one stage of a run, and so what faults could strike it.
-struct StageActivity {
-  std::vector<NumberedWrite> writes{};
-  std::vector<std::string> changed_caches{};  ///< Resources' full names.
-};
-
 struct Fault {
   enum class Kind {
     none,
@@ -33,17 +27,46 @@ struct Fault {
     late_creation,
     downtime,
     restart,
+    // By hand, once the stage has settled.
+    restore,
+    replace,
+    child_edited,
+    child_deleted,
+    child_copied,
+    orphan,
   };
 
   Kind kind = Kind::none;
   std::size_t stage = 0;
-  std::string target{};    ///< A write's type, a watch's resource, or the kind and name of a late object.
-  std::size_t number = 0;  ///< From 1: which write of that type, or which of the stage's objects.
+  /// A write's type, the resource of a watch or a child, the kind and name of a late object, or `slow_collector`.
+  std::string target{};
+  std::size_t number = 0;  ///< From 1: which write of that type, child of that resource, or object of the stage.
+
+  bool is_by_hand() const { return kind >= Kind::restore; }
 
   /// One word for a shell.
   std::string id() const;
   std::string words(const std::vector<testing::Stage>& scenario) const;
 };
+
+/// The target of an orphaning delete that the operator sees before the garbage collector does.
+inline constexpr const char* slow_collector = "slow-collector";
+
+/// A fault by hand that a settled stage allows. It is tried in the first stage that has this `situation`.
+struct Opening {
+  Fault fault{};
+  Json situation{};
+};
+
+/// What happened in one stage of a run, and so what faults could strike it.
+struct StageActivity {
+  std::vector<NumberedWrite> writes{};
+  std::vector<std::string> changed_caches{};  ///< Resources' full names.
+  std::vector<Opening> openings{};
+};
+
+/// The kind that ids spell so, such as "child-edited". Throws `UsageError` if there is none.
+Fault::Kind fault_kind_named(const std::string& name);
 
 /// "stage 2", with its name if it has one.
 std::string stage_title(const std::vector<testing::Stage>& scenario, std::size_t stage);

@@ -12,11 +12,32 @@
 
 namespace skeg::detail {
 
+/// Who writes. A `person` is the explorer, doing a fault by hand.
+enum class Actor { nobody, scenario, operator_, person };
+
 struct LedgerObject {
   Resource resource{};
   Key key{};
   Json content{};
+
+  /// Who created it. A person who puts an object back does not become its maker.
+  Actor maker = Actor::nobody;
+  /// Its place in the order of first writes, which unlike its name is the same in every run.
+  std::size_t order = 0;
+  bool written_by_operator = false;
+  /// The field managers as which the scenario has written it.
+  std::set<std::string> scenario_managers{};
+  /// What its UID was before a person put it back.
+  std::string former_uid{};
+
+  std::string uid() const;
 };
+
+/// The reply, or null if the object is gone.
+Json send_if_present(const Client& client, Call call);
+
+/// Removes an object at once, whatever its finalizers.
+void remove_outright(const Client& client, const LedgerObject& object);
 
 /// Knows every object that one run of a scenario has written, wherever it is, so that they can be compared and then
 /// removed. Thread-safe.
@@ -26,7 +47,7 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   explicit Ledger(Client admin) : admin_(std::move(admin)), namespaces_{admin_.default_namespace()} {}
 
   /// A view whose writes are entered. It refuses to change an object that is older than the run.
-  Client recording(const Client& client);
+  Client recording(const Client& client, Actor actor);
 
   /// Throws the `UsageError` of such a refusal again, since a pass swallows it.
   void rethrow_refusal() const;
@@ -37,8 +58,7 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   /// Those of the objects that still exist.
   std::vector<LedgerObject> read() const;
 
-  /// Deletes those whose owners are all gone, and moves foreground deletions on, as the controller manager would. False
-  /// if there was nothing to do.
+  /// Takes one step in place of the garbage collector. False if there was nothing to do.
   bool collect_garbage(const std::vector<LedgerObject>& objects);
 
   /// Removes all the objects and namespaces, whatever their finalizers.
@@ -46,13 +66,13 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
 
  private:
   void check(const Call& call);
-  void enter(const Call& call, const Reply& reply);
+  void enter(const Call& call, const Reply& reply, Actor actor);
   void remove_namespace(const std::string& name) const;
 
   Client admin_;
   mutable std::mutex mutex_;
   std::set<std::string> namespaces_;
-  std::map<std::pair<std::string, Key>, Resource> objects_;
+  std::map<std::pair<std::string, Key>, LedgerObject> objects_;  // The content is just the UID at creation.
   std::set<std::string> uids_;
   std::set<std::string> written_;
   std::string refusal_;

@@ -10,6 +10,8 @@
 
 #include <skeg/testing/relay.hpp>
 
+#include "testing/explorer/openings.hpp"
+#include "testing/explorer/person.hpp"
 #include "testing/explorer/saboteur.hpp"
 #include "testing/manual_operator.hpp"
 
@@ -38,7 +40,7 @@ class Trial {
         fault_(fault),
         admin_(setting.admin.in(setting.cluster.make_namespace("explore"))),
         ledger_(std::make_shared<Ledger>(admin_)),
-        user_(ledger_->recording(admin_).with_field_manager("scenario")),
+        user_(ledger_->recording(admin_, Actor::scenario).with_field_manager("scenario")),
         saboteur_(std::make_shared<Saboteur>(fault, user_)) {
     move_on(clock_, head_start);
     if (fault.kind == Fault::Kind::lagging_watch || fault.kind == Fault::Kind::expired_watch) {
@@ -69,8 +71,8 @@ class Trial {
   void start() {
     operator_.reset();
     const Client base = relay_ ? Client(relay_->config()).in(admin_.default_namespace()) : admin_;
-    operator_.emplace(setting_.make_operator(), saboteur_->meddling(ledger_->recording(base)), admin_, clock_,
-                      ManualOperator::Options{.timeout = options_.timeout});
+    operator_.emplace(setting_.make_operator(), saboteur_->meddling(ledger_->recording(base, Actor::operator_)), admin_,
+                      clock_, ManualOperator::Options{.timeout = options_.timeout});
   }
 
   void clean_up() {
@@ -94,8 +96,7 @@ class Trial {
   void run_stage(const testing::Stage& stage) {
     result_.trace.push_back(stage_title(setting_.scenario, stage_));
     saboteur_->begin_stage(stage_);
-    deadline_ = now() + options_.timeout.value();
-    passes_ = 0;
+    renew_limits();
     const auto cached_before = operator_->cached_versions();
 
     if (relay_ && fault_.stage == stage_) {
@@ -107,22 +108,50 @@ class Trial {
     } else {
       act(stage);
     }
-    const auto settled_state = [&] {
-      const std::vector<LedgerObject> objects = settle(stage.until);
-      return end_state(objects, options_.outside ? options_.outside() : Json(), admin_.default_namespace(),
-                       options_.ignore);
-    };
-    result_.states.push_back(settled_state());
+    const std::vector<LedgerObject> objects = settle(stage.until);
+    result_.states.push_back(state_of(objects));
 
     StageActivity& activity = result_.activity.emplace_back(StageActivity{.writes = saboteur_->stage_writes()});
     for (const auto& [resource, versions] : operator_->cached_versions()) {
       const auto before = cached_before.find(resource);
       if (before != cached_before.end() && before->second != versions) activity.changed_caches.push_back(resource);
     }
+    if (fault_.kind == Fault::Kind::none) {
+      activity.openings = find_openings(admin_, take_census(objects, setting_.controlled), result_.states.back());
+    }
     const bool restarts = fires(Fault::Kind::restart);
     if (restarts) start();
     expect_silence();
-    if (restarts) result_.states.back() = settled_state();  // Start actions and idle passes may have changed it.
+    // Start actions and idle passes may have changed the state.
+    if (restarts) result_.states.back() = state_of(settle(stage.until));
+    if (fault_.is_by_hand() && fires(fault_.kind)) strike_by_hand(stage);
+  }
+
+  void renew_limits() {
+    deadline_ = now() + options_.timeout.value();
+    passes_ = 0;
+  }
+
+  EndState state_of(std::vector<LedgerObject> objects) const {
+    if (person_) person_->check_copies(objects);
+    std::erase_if(objects, [](const LedgerObject& object) { return object.maker == Actor::person; });
+    return end_state(objects, options_.outside ? options_.outside() : Json(), admin_.default_namespace(),
+                     options_.ignore);
+  }
+
+  void strike_by_hand(const testing::Stage& stage) {
+    renew_limits();
+    person_.emplace(
+        *ledger_, admin_, take_census(ledger_->read(), setting_.controlled),
+        Person::Controls{.stop_operator = [this] { operator_.reset(); },
+                         .start_operator = [this] { start(); },
+                         .settle = [this] { settle({}); },
+                         .trace = [this](const std::string& line) { result_.trace.push_back("  " + line); }});
+    result_.fired = person_->strike(fault_);
+    // Taken first without `until`, so that a report can say what differs if that does not hold.
+    result_.aftermath = {stage_, person_->allowance(), state_of(ledger_->read())};
+    result_.aftermath->state = state_of(settle(stage.until));
+    expect_silence();
   }
 
   void act(const testing::Stage& stage) {
@@ -264,6 +293,7 @@ class Trial {
   TestTime clock_ = test_time();
   std::optional<testing::Relay> relay_;
   std::optional<ManualOperator> operator_;
+  std::optional<Person> person_;
   TrialResult result_;
 
   std::size_t stage_ = 0;

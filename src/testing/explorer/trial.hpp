@@ -1,11 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <skeg/testing/explorer.hpp>
 
+#include "testing/explorer/allowance.hpp"
+#include "testing/explorer/census.hpp"
 #include "testing/explorer/end_state.hpp"
 #include "testing/explorer/fault.hpp"
 
@@ -18,10 +21,19 @@ struct TrialSetting {
   const testing::ExploreOptions& options;
   testing::Cluster& cluster;
   Client admin;
+  ControlledKinds controlled;
+};
+
+/// How a stage settled for the second time, after a fault by hand.
+struct Aftermath {
+  std::size_t stage = 0;
+  Allowance allowance{};
+  EndState state{};
 };
 
 struct TrialResult {
   std::vector<EndState> states{};  ///< Of the stages that settled.
+  std::optional<Aftermath> aftermath{};
   std::vector<StageActivity> activity{};
   std::string problem{};  ///< Why it ended early, if it did.
   bool fired = false;
