@@ -37,7 +37,8 @@ TEST(Exploring, AnInstallAnUpdateAndAnUpgrade) {
        {.name = "upgrade",
         .create = {explored_version("v2")},
         .change = changing("{operatorVersion: {name: v2}}"),
-        .until = having_run("v2 upgrade second")}});
+        .until = having_run("v2 upgrade second")}},
+      {.skip = {"child-edited", "child-deleted"}});  // As in KUDO, only a plan writes an Instance's objects.
   EXPECT_TRUE(found.passed()) << found.report();
   RecordProperty("runs", static_cast<int>(found.runs.size()));
 }

@@ -4,6 +4,7 @@
 
 #include <skeg/testing/explorer.hpp>
 
+#include "findings.hpp"
 #include "gadget.hpp"
 
 namespace skeg::test {
@@ -29,20 +30,6 @@ Exploration explore(const Reconciler<Gadget>& reconcile, const std::vector<Stage
   return testing::explore([&] { return gadget_operator(reconcile); }, scenario, options);
 }
 
-std::vector<std::string> ids(const Exploration& found, Verdict verdict) {
-  std::vector<std::string> chosen;
-  for (const ExploredRun& run : found.runs) {
-    if (run.verdict == verdict) chosen.push_back(run.id);
-  }
-  return chosen;
-}
-
-void expect_failure(const Exploration& found, const std::string& id, const std::string& problem) {
-  EXPECT_FALSE(found.passed());
-  EXPECT_THAT(ids(found, Verdict::failed), ElementsAre(id)) << found.report();
-  EXPECT_THAT(found.report(), AllOf(HasSubstr(problem), HasSubstr("SKEG_REPLAY=" + id + "\n")));
-}
-
 std::string random_name() { return "child-" + std::to_string(std::mt19937_64(std::random_device{}())()); }
 
 Outcome name_a_child_at_random(const Gadget& object, Pass<Gadget>& pass) {
@@ -60,7 +47,8 @@ TEST(Explorer, TriesEachFaultThatCouldStrikeACorrectOperator) {
                           "1:crash-after:" + status_write + ":1", "1:lost-reply:" + status_write + ":1",
                           "1:conflict:" + status_write + ":1", "1:lagging-watch:configmaps",
                           "1:expired-watch:configmaps", "1:lagging-watch:gadgets.explorer.skeg.test",
-                          "1:expired-watch:gadgets.explorer.skeg.test", "1:downtime", "1:restart"));
+                          "1:expired-watch:gadgets.explorer.skeg.test", "1:downtime", "1:restart", "1:restore",
+                          "1:child-edited:configmaps:1", "1:child-deleted:configmaps:1", "1:child-copied", "1:orphan"));
 }
 
 TEST(Explorer, FindsARandomlyNamedChildThatIsMadeTwiceAfterACrash) {
@@ -80,11 +68,13 @@ TEST(Explorer, ReplaysOneFault) {
 }
 
 TEST(Explorer, PassesARandomNameThatIsStoredBeforeItIsUsed) {
-  const Exploration found = explore([](const Gadget& object, Pass<Gadget>& pass) {
+  const auto reconcile = [](const Gadget& object, Pass<Gadget>& pass) {
     if (!object.status.note.empty()) return name_a_child_at_random(object, pass);
     pass.status().note = random_name();
     return again();
-  });
+  };
+  // An owner that is created again has no status, so it would name a second child.
+  const Exploration found = explore(reconcile, one_gadget(), {.skip = {"orphan"}});
   EXPECT_TRUE(found.passed()) << found.report();
   EXPECT_THAT(found.generated, ElementsAre("configmaps/*", "gadgets.explorer.skeg.test/a/status/note"));
 }
