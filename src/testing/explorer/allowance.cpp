@@ -41,11 +41,6 @@ void allow_new_values(const Allowance& allowance, const EndState& before, Compar
 }
 
 EndState without_allowed(const Allowance& allowance, EndState state) {
-  for (const std::string& resource : allowance.played) {
-    for (const char* holder : {"/*/status", "/*/status/conditions/*"}) {
-      state.leave_out(resource + holder + "/observedGeneration");
-    }
-  }
   for (const std::string& resource : allowance.recreated) {
     if (!state.tree.contains(resource)) continue;
     for (Json& owner : state.tree[resource]) {

@@ -10,8 +10,6 @@ namespace skeg::detail {
 
 /// How a correct operator's state may differ from the clean run's after a fault by hand.
 struct Allowance {
-  /// Resources whose `observedGeneration` the explorer has set.
-  std::set<std::string> played{};
   /// The UID of a child that was deleted. What was generated in it is lost, and other values may follow from that.
   std::string deleted{};
   /// Resources of owners that were made anew. Their status has lost its history, and their cleanup has run.

@@ -136,8 +136,6 @@ Json EndState::object(const std::string& uid) const {
   return tree.contains(place) ? tree.at(place) : Json();
 }
 
-void EndState::leave_out(const std::string& pattern) { erase_matches(tree, pattern); }
-
 EndState end_state(const std::vector<LedgerObject>& objects, const Json& outside, const std::string& home,
                    const std::vector<std::string>& ignored) {
   EndState state;
@@ -174,7 +172,7 @@ EndState end_state(const std::vector<LedgerObject>& objects, const Json& outside
     state.places[stored.uid()] =
         Json::json_pointer() / stored.resource.full_name() / substituted(name_of(stored.key), aliases);
   }
-  for (const std::string& pattern : ignored) state.leave_out(pattern);
+  for (const std::string& pattern : ignored) erase_matches(state.tree, pattern);
   return state;
 }
 

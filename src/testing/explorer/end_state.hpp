@@ -20,8 +20,6 @@ struct EndState {
 
   /// Null if it is ignored.
   Json object(const std::string& uid) const;
-  /// Takes a path such as those of `ignored` below.
-  void leave_out(const std::string& pattern);
 };
 
 /// `outside` may be null. Each of `ignored` is a JSON pointer without its first slash, where `*` is any one part.

@@ -8,6 +8,7 @@
 
 #include "testing/explorer/authorship.hpp"
 #include "testing/explorer/hand_writes.hpp"
+#include "testing/explorer/played_statuses.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -19,7 +20,7 @@ Json situation_of(const EndState& state, const LedgerObject& object) {
 // The operator cannot bring back what a stage wrote, and only the controller manager takes its own finalizers off.
 bool can_come_back(const LedgerObject& child) {
   const auto is_built_in = [](const Json& name) { return name.get<std::string>().starts_with("kubernetes.io/"); };
-  return !scenario_wrote_more_than_status(child) &&
+  return !scenario_wrote_more_than_status(child) && !has_outdated_played_status(child) &&
          std::ranges::none_of(items_at(child.content, "metadata.finalizers"), is_built_in);
 }
 
@@ -29,7 +30,9 @@ std::vector<Opening> find_openings(const Client& admin, const Census& census, co
   using enum Fault::Kind;
   if (census.owners.empty()) return {};
   std::vector<Opening> found;
-  if (!census.has_terminating) found.push_back({{.kind = restore}, state.tree});
+  if (!census.has_terminating && std::ranges::none_of(census.all, has_outdated_played_status)) {
+    found.push_back({{.kind = restore}, state.tree});
+  }
   for (const LedgerObject& owner : census.owners) {
     if (as_its_author_wrote_it(owner) != owner.content)
       found.push_back({{.kind = replace}, situation_of(state, owner)});

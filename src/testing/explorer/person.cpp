@@ -35,8 +35,7 @@ Person::Person(Ledger& ledger, const Client& admin, Census census, Controls cont
       client_(ledger.recording(admin, Actor::person).with_field_manager("by-hand")),
       census_(std::move(census)),
       controls_(std::move(controls)),
-      statuses_(census_.all),
-      allowance_{.played = statuses_.resources()} {}
+      statuses_(census_.all) {}
 
 bool Person::strike(const Fault& fault) {
   if (census_.owners.empty() || !act(fault)) return false;

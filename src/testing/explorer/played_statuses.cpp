@@ -35,6 +35,16 @@ Json status_moved_to(const Json& original, const Json& now) {
 
 }  // namespace
 
+bool has_outdated_played_status(const LedgerObject& object) {
+  const std::int64_t generation = generation_in(object.content);
+  const auto is_outdated = [&](const Json& holder) {
+    return integer_at(holder, "observedGeneration").value_or(generation) < generation;
+  };
+  const Json& status = member(object.content, "status");
+  return scenario_wrote_status(object) &&
+         (is_outdated(status) || std::ranges::any_of(items_at(status, "conditions"), is_outdated));
+}
+
 PlayedStatuses::PlayedStatuses(const std::vector<LedgerObject>& objects) {
   for (const LedgerObject& object : objects) {
     if (scenario_wrote_status(object)) played_.push_back({object, uid_and_generation(object.content)});
@@ -51,12 +61,6 @@ bool PlayedStatuses::play_again(const Client& client, const std::vector<LedgerOb
     wrote = true;
   }
   return wrote;
-}
-
-std::set<std::string> PlayedStatuses::resources() const {
-  std::set<std::string> names;
-  for (const Played& played : played_) names.insert(played.original.resource.full_name());
-  return names;
 }
 
 }  // namespace skeg::detail

@@ -1,12 +1,14 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <vector>
 
 #include "testing/explorer/ledger.hpp"
 
 namespace skeg::detail {
+
+/// Whether a stage wrote its status for an earlier generation. A new object, at generation 1, cannot be in that state.
+bool has_outdated_played_status(const LedgerObject& object);
 
 /// The statuses that stages wrote in the role of another controller. That controller would write them again for an
 /// object that has been changed or made anew, so after a fault by hand the explorer does.
@@ -16,9 +18,6 @@ class PlayedStatuses {
 
   /// Writes them to those of `objects` that have a new UID or generation. False if none has.
   bool play_again(const Client& client, const std::vector<LedgerObject>& objects);
-
-  /// The full names of their resources.
-  std::set<std::string> resources() const;
 
  private:
   struct Played {

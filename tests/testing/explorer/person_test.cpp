@@ -250,7 +250,10 @@ TEST(FaultsByHand, KeepUpWhatTheScenarioDidInTheRoleOfOthers) {
   EXPECT_TRUE(found.passed()) << found.report();
   EXPECT_THAT(ids(found, testing::ExploredRun::Verdict::passed),
               ::testing::IsSupersetOf({"2:child-edited:deployments.apps:1", "2:child-deleted:deployments.apps:1",
-                                       "2:orphan", "3:restore"}));
+                                       "2:restore", "2:orphan", "3:child-edited:deployments.apps:1"}));
+  // No new Deployment can be a generation ahead of its status, as this one is after stage 3.
+  EXPECT_THAT(ids(found, testing::ExploredRun::Verdict::passed),
+              ::testing::Each(::testing::Not(::testing::AnyOf("3:restore", "3:child-deleted:deployments.apps:1"))));
 }
 
 TEST(FaultsByHand, AreLeftOutOnlyByTheirRightNames) {
