@@ -73,6 +73,11 @@ void tidy_metadata(Json& metadata) {
     metadata.erase(field);
   }
   if (metadata.contains("finalizers")) std::sort(metadata["finalizers"].begin(), metadata["finalizers"].end());
+  if (metadata.contains("ownerReferences")) {
+    std::ranges::stable_sort(metadata["ownerReferences"].get_ref<Json::array_t&>(), {}, [](const Json& owner) {
+      return std::pair(text_at(owner, "kind"), text_at(owner, "name"));
+    });
+  }
   if (!metadata.contains("annotations")) return;
   metadata["annotations"].erase(applied_annotation);
   metadata["annotations"].erase("deployment.kubernetes.io/revision");

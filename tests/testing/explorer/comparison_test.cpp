@@ -86,6 +86,14 @@ TEST(EndState, KeepsWhatUidsAndGenerationsMean) {
                       "Ready": {"type": "Ready", "observedGeneration": "<current>", "at": "<time>"}}}}}})"));
 }
 
+TEST(EndState, DoesNotKeepTheOrderOfOwnerReferences) {
+  const auto tree = [](const char* text) {
+    return end_state({stored("things", "h-1", "a", text)}, {}, "h-1", {}).tree;
+  };
+  EXPECT_EQ(tree(R"({"metadata": {"ownerReferences": [{"kind": "A"}, {"kind": "B"}]}})"),
+            tree(R"({"metadata": {"ownerReferences": [{"kind": "B"}, {"kind": "A"}]}})"));
+}
+
 TEST(EndState, LeavesOutIgnoredPaths) {
   EXPECT_EQ(outside(R"({"a": {"x/y": 1, "z": 2}, "b": [3, 4]})", {"outside/*/x~1y", "outside/b/0", "none/*"}).tree,
             Json::parse(R"({"outside": {"a": {"z": 2}, "b": [null, 4]}})"));
