@@ -53,7 +53,8 @@ TEST(ExploringBundles, CreationChangeAndDeletionSurviveEveryFault) {
             [&](const Client& client) {
               return !bundles(client).get("b") && object_in(client, "v1", "ConfigMap", "first").is_null();
             }}},
-      {.cluster = &quiet});
+      // While `last` waits to be pruned, no entry says what it depends on. That it is pruned shows whose it is.
+      {.ignore = {"configmaps/last/metadata/ownerReferences"}, .cluster = &quiet});
   EXPECT_TRUE(found.passed()) << found.report();
   RecordProperty("runs", static_cast<int>(found.runs.size()));
 }
