@@ -2,6 +2,7 @@
 // prunes the Service when it is no longer wanted.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include <skeg/control/sha256.hpp>
@@ -39,16 +40,19 @@ struct Website {
   WebsiteStatus status{};
 };
 
-skeg::Labels labels_for(const Website& site) { return {{"skeg.example/website", site.metadata.uid}}; }
+// A selector cannot be changed, and a restore from backup gives the site a new UID.
+skeg::Labels labels_for(const Website& site, const std::optional<Deployment>& existing) {
+  return existing ? existing->spec.selector->matchLabels : skeg::Labels{{"skeg.example/website", site.metadata.uid}};
+}
 
 std::string checksum(const core::ConfigMap& theme) { return skeg::Sha256(skeg::Json(theme.data).dump()).hex(); }
 
-Deployment deployment_for(const Website& site, const core::ConfigMap& theme) {
+Deployment deployment_for(const Website& site, const skeg::Labels& labels, const core::ConfigMap& theme) {
   Deployment deployment{.metadata = {.name = site.metadata.name}};
   deployment.spec.replicas = site.spec.replicas;
-  deployment.spec.selector = skeg::LabelSelector{.matchLabels = labels_for(site)};
+  deployment.spec.selector = skeg::LabelSelector{.matchLabels = labels};
   deployment.spec.template_ = {
-      .metadata = {.annotations = {{"skeg.example/theme", checksum(theme)}}, .labels = labels_for(site)},
+      .metadata = {.annotations = {{"skeg.example/theme", checksum(theme)}}, .labels = labels},
       .spec = {.containers = {{.name = "web",
                                .image = "nginx:1.27",
                                .volumeMounts = {{.name = "theme", .mountPath = "/usr/share/nginx/html"}}}},
@@ -56,16 +60,17 @@ Deployment deployment_for(const Website& site, const core::ConfigMap& theme) {
   return deployment;
 }
 
-core::Service service_for(const Website& site) {
-  return {.metadata = {.name = site.metadata.name}, .spec = {.ports = {{.port = 80}}, .selector = labels_for(site)}};
+core::Service service_for(const Website& site, const skeg::Labels& labels) {
+  return {.metadata = {.name = site.metadata.name}, .spec = {.ports = {{.port = 80}}, .selector = labels}};
 }
 
 skeg::Outcome reconcile(const Website& site, skeg::Pass<Website>& pass) {
   const auto theme = pass.get<core::ConfigMap>(site.spec.theme);  // Runs again when it appears, changes or goes.
   if (!theme) return skeg::waiting("ThemeMissing", "no ConfigMap " + site.spec.theme);
 
-  const Deployment live = pass.apply(deployment_for(site, *theme));
-  if (site.spec.expose) pass.apply(service_for(site));
+  const skeg::Labels labels = labels_for(site, pass.get<Deployment>(site.metadata.name));
+  const Deployment live = pass.apply(deployment_for(site, labels, *theme));
+  if (site.spec.expose) pass.apply(service_for(site, labels));
   pass.prune();
 
   pass.status().url = site.spec.expose ? "https://" + site.spec.host : "";

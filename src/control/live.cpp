@@ -12,6 +12,8 @@ RecordPtr read_live(Hub& hub, const Client& client, const Resource& resource, co
     std::erase(earlier, record->uid);
   } catch (const ApiError& error) {
     if (error.code() != 404 || error.kind_missing()) throw;
+  } catch (const ParseError& error) {
+    throw ParseError(format("cannot read {}: {}", describe(resource, key), error.what()));
   }
   if (!earlier.empty()) hub.bury(resource, key, earlier);
   if (record) hub.learn(resource, record);

@@ -70,7 +70,7 @@ bool is_ours(const Parent& parent, const Resource& resource, const ObjectMeta& o
   if (found.is_copy(resource, object)) return made_by_us && has_moved_with(parent, resource, object, found);
   // On a kind of our own, an unmarked child was made through `client()` or by the operator that this one replaces.
   if (is_child(parent, resource, object)) return made_by_us || (found.maker.empty() && parent.is_own_kind);
-  if (!found.owner.empty()) return made_by_us && found.owner == name_of(parent);
+  if (!found.owner.empty()) return made_by_us && found.owner == name_of(parent) && found.uid.empty();
   if (!found.label.empty()) return false;
   if (!found.maker.empty()) return made_by_us && options.owner == Owner::none;
   return options.recognises && options.recognises(object);
@@ -93,6 +93,7 @@ std::string why_not_ours(const Parent& parent, const Resource& resource, const O
   if (const std::string holder = holder_of(parent, resource, object); !holder.empty()) return "belongs to " + holder;
   if (found.is_copy(resource, object)) return "is a copy of " + found.child;
   if (is_child(parent, resource, object)) return "was made by another controller of its owner";
+  if (has_lost_reference(parent, resource, object)) return "was released from its owner";
   if (!found.owner.empty()) return "was made for " + found.owner;
   return "was not made for " + describe(parent.resource, parent.key);
 }
@@ -109,16 +110,18 @@ bool is_child(const Parent& parent, const Resource& resource, const ObjectMeta& 
   // With a reference to an earlier owner of the name, it was not orphaned, and the garbage collector is on its way.
   if (found.controller != nullptr) return found.controller->uid == parent.uid;
   if (found.owner.empty()) return found.label == parent.uid;
-  return !found.uid.empty() && !found.child.empty() && found.owner == name_of(parent);
+  return !found.uid.empty() && !found.child.empty() && found.owner == name_of(parent) &&
+         !has_lost_reference(parent, resource, object);
 }
 
 bool is_made_by(const Parent& parent, const ObjectMeta& object) {
   return entry_of(object.annotations, controller_annotation) == parent.controller;
 }
 
-bool has_lost_reference(const Parent& parent, const ObjectMeta& child) {
+bool has_lost_reference(const Parent& parent, const Resource& resource, const ObjectMeta& child) {
   const Evidence found(child);
-  return found.uid == parent.uid && found.controller == nullptr && found.label.empty();
+  return found.uid == parent.uid && found.controller == nullptr && found.label.empty() &&
+         !found.is_copy(resource, child);
 }
 
 void claim(const Parent& parent, const Resource& resource, const ObjectMeta& object, const ChildOptions& options) {

@@ -30,8 +30,9 @@ bool is_child(const Parent& parent, const Resource& resource, const ObjectMeta& 
 /// Whether it carries the name of the parent's controller.
 bool is_made_by(const Parent& parent, const ObjectMeta& object);
 
-/// Whether a child has lost the reference that it had to this very parent.
-bool has_lost_reference(const Parent& parent, const ObjectMeta& child);
+/// Whether it has lost the reference that it had to this very parent. That is how the garbage collector orphans a
+/// child, and how a person keeps one from going with its owner, so it is then no child.
+bool has_lost_reference(const Parent& parent, const Resource& resource, const ObjectMeta& child);
 
 /// Throws `OwnershipError`, naming the holder, unless a pass that asks for the object by name may write it.
 void claim(const Parent& parent, const Resource& resource, const ObjectMeta& object, const ChildOptions& options);

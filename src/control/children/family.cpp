@@ -2,11 +2,8 @@
 
 #include <algorithm>
 
-#include <skeg/model/json_fields.hpp>
-
 #include "control/children/expiry.hpp"
 #include "control/children/target.hpp"
-#include "control/live.hpp"
 #include "control/marks.hpp"
 #include "control/owner_notes.hpp"
 
@@ -44,20 +41,10 @@ std::optional<Resource> served_form(const Client& client, const std::string& api
   return std::nullopt;
 }
 
-bool belongs(const PassState& pass, const Resource& resource, const ObjectMeta& object) {
-  // On an owner that is going, a lost reference is the garbage collector's work.
-  return is_child(parent_of(pass), resource, object) &&
-         !(pass.record->deleting && has_lost_reference(parent_of(pass), object));
-}
-
 /// An earlier release did not write a child's own name into its mark. Of two objects with such marks, the original is
 /// the one that this controller has written.
 bool is_original(Gateway& gateway, const Resource& resource, const ObjectMeta& child) {
-  if (child.annotations.contains(child_annotation)) return true;
-  const Json stored = read_with_managers(gateway.client, resource, {child.namespace_, child.name});
-  const Json::array_t& managers = items_at(stored, "metadata.managedFields");
-  const auto is_us = [&](const Json& entry) { return text_at(entry, "manager") == gateway.pass.spec.name; };
-  if (managers.empty() || std::ranges::any_of(managers, is_us)) return true;
+  if (child.annotations.contains(child_annotation) || was_written_by_us(gateway, resource, child)) return true;
   gateway.pass.memory().copies.insert(child.uid);
   return false;
 }
@@ -70,7 +57,7 @@ void for_each_child(Gateway& reader, const Binding& binding, const std::function
   const PassState& pass = reader.pass;
   const Resource& resource = binding.kind.resource;
   const auto is_chosen = [&](const RecordPtr& child, const ObjectMeta& metadata) {
-    return !child->deleting && belongs(pass, resource, metadata) && is_made_by(parent_of(pass), metadata) &&
+    return !child->deleting && is_child(parent_of(pass), resource, metadata) && is_made_by(parent_of(pass), metadata) &&
            chosen(resource, child, metadata);
   };
   for (const RecordPtr& cached : children_in(reader, binding)) {
@@ -89,7 +76,7 @@ void for_each_child(Gateway& reader, const Binding& binding, const std::function
 void remove_children(Gateway& gateway, const Test& is_unwanted) {
   for (const Binding* binding : child_bindings(gateway, false)) {
     const auto remove = [&](Gateway&, const RecordPtr& child, const ObjectMeta&) {
-      // Without a reference, it may be what an orphaning delete has just let go of, or a successor's.
+      // Without a reference, it may be a successor's.
       if (child->controller_uid.empty()) confirm_owner(gateway.pass, true);
       delete_version(gateway, binding->kind.resource, *child, Propagation::background);
     };
@@ -120,7 +107,8 @@ std::vector<RecordPtr> children_in(Gateway& gateway, const Binding& binding) {
   std::vector<RecordPtr> children;
   for (const auto& [key, record] : found) {
     if (pass.memory().copies.contains(record->uid)) continue;
-    if (pass.handled.tied.contains(record->uid) || belongs(pass, binding.kind.resource, metadata_in(*record))) {
+    if (pass.handled.tied.contains(record->uid) ||
+        is_child(parent_of(pass), binding.kind.resource, metadata_in(*record))) {
       children.push_back(record);
     }
   }

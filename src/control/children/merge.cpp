@@ -50,7 +50,7 @@ class Merger {
       if (body.contains(name)) continue;
       const Spot field = spot.field(name);
       if (!field.ours.is_null() && !field.others.empty()) {
-        result[name] = merge(value, Json(value.type()), field);
+        if (is_kept(field, spot)) result[name] = merge(value, Json(value.type()), field);  // Only their share.
       } else if (stays(field, spot)) {
         result[name] = value;
       }
@@ -79,7 +79,11 @@ class Merger {
 
   /// For something that the body lacks.
   bool stays(const Spot& spot, const Spot& parent) {
-    if (!spot.ours.is_null() && !is_owned_whole(spot.others) && !spot.others.contains(".")) return false;
+    const bool was_only_ours = !spot.ours.is_null() && !is_owned_whole(spot.others) && !spot.others.contains(".");
+    return !was_only_ours && is_kept(spot, parent);
+  }
+
+  bool is_kept(const Spot& spot, const Spot& parent) {
     if (dropped_.contains(spot.id)) return false;
     leftovers_.push_back({spot.id, spot.path, parent.path});
     return true;

@@ -69,9 +69,11 @@ RecordPtr Sender::update(const Json& body, const Json& live, bool dry_run) {
     }
   } catch (const ApiError& error) {
     // A CRD's rule may forbid a change in any words. What shows it is that the body would do for a new object.
-    const bool is_immutable = error.refusal() == ApiError::Refusal::immutable ||
-                              (is_child_ && error.code() == 422 && error.is_final() && !causes_of(error).empty() &&
-                               !is_taken_by_the_existing(error) && !objection_to_creating(body));
+    const bool may_be_custom = resource_.group.find('.') != std::string::npos;
+    const bool is_immutable =
+        error.refusal() == ApiError::Refusal::immutable ||
+        (is_child_ && may_be_custom && error.code() == 422 && error.is_final() && !causes_of(error).empty() &&
+         !is_taken_by_the_existing(error) && !objection_to_creating(body));
     if (!is_immutable) throw;
     throw immutable_change(error, resource_, key_, body, live);
   }

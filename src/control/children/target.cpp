@@ -56,6 +56,13 @@ RecordPtr until_current(Gateway& gateway, const Binding& binding, const Key& key
   }
 }
 
+bool was_written_by_us(Gateway& gateway, const Resource& resource, const ObjectMeta& object) {
+  const Json stored = read_with_managers(gateway.client, resource, {object.namespace_, object.name});
+  const Json::array_t& managers = items_at(stored, "metadata.managedFields");
+  const auto is_us = [&](const Json& entry) { return text_at(entry, "manager") == gateway.pass.spec.name; };
+  return managers.empty() || std::ranges::any_of(managers, is_us);
+}
+
 void delete_version(Gateway& gateway, const Resource& resource, const Record& object, Propagation propagation) {
   constexpr std::array policies{"Background", "Foreground", "Orphan"};
   const Json options{{"propagationPolicy", policies.at(static_cast<std::size_t>(propagation))},

@@ -21,6 +21,9 @@ const Binding& declared_binding(Gateway& gateway, const KindInfo& kind, bool Use
 RecordPtr until_current(Gateway& gateway, const Binding& binding, const Key& key, RecordPtr current,
                         const std::function<RecordPtr(const RecordPtr&)>& attempt);
 
+/// Asks the server whether this controller has written the very object, as opposed to one that it was copied from.
+bool was_written_by_us(Gateway& gateway, const Resource& resource, const ObjectMeta& object);
+
 /// Deletes exactly this version of an object.
 void delete_version(Gateway& gateway, const Resource& resource, const Record& object, Propagation propagation);
 

@@ -46,22 +46,23 @@ class NamedChild {
         gateway_(gateway),
         pass_(gateway.pass),
         kind_(kind),
-        options_(options),
-        cached_(read_for_write(gateway, binding, key)) {
+        options_(options) {
     pass_.handled.kept.insert(id);
     // What an orphaning delete has let go of must not be tied again by the cleanup.
-    if (!pass_.record->deleting || !cached_) return;
-    const ObjectMeta metadata = metadata_in(*cached_);
-    if (has_lost_reference(parent_of(pass_), metadata) || ownership_of(metadata) == Owner::mark) owner = Owner::mark;
+    const RecordPtr cached = pass_.record->deleting ? read_cached(gateway, binding, key) : nullptr;
+    if (!cached) return;
+    const ObjectMeta metadata = metadata_in(*cached);
+    if (has_lost_reference(parent_of(pass_), kind.resource, metadata) || ownership_of(metadata) == Owner::mark)
+      owner = Owner::mark;
   }
 
   /// Calls `write` with the child and its metadata once it is known to be ours, or with null if there is none, unless
   /// `finished` gives a Job that was meant to go.
   RecordPtr write(const std::function<RecordPtr()>& finished,
                   const std::function<RecordPtr(const RecordPtr&, const ObjectMeta&)>& write) {
-    return until_current(gateway_, binding, key, cached_, [&](const RecordPtr& current) {
+    return until_current(gateway_, binding, key, read_for_write(gateway_, binding, key), [&](const RecordPtr& current) {
       const ObjectMeta metadata = current ? metadata_in(*current) : ObjectMeta{};
-      if (current) claim(parent_of(pass_), kind_.resource, metadata, options_);
+      if (current && !is_ours_without_reference(metadata)) claim(parent_of(pass_), kind_.resource, metadata, options_);
       if (!current || current->deleting) {
         if (RecordPtr job = finished()) return job;
       }
@@ -83,11 +84,17 @@ class NamedChild {
   Owner owner;
 
  private:
+  /// A cleanup may still use an orphan. And a child that was restored alone has lost its reference by nobody's wish.
+  bool is_ours_without_reference(const ObjectMeta& metadata) const {
+    const Parent parent = parent_of(pass_);
+    return has_lost_reference(parent, kind_.resource, metadata) && is_made_by(parent, metadata) &&
+           (pass_.record->deleting ? owner == Owner::mark : !was_written_by_us(gateway_, kind_.resource, metadata));
+  }
+
   Gateway& gateway_;
   PassState& pass_;
   const KindInfo& kind_;
   const ChildOptions& options_;
-  RecordPtr cached_;
 };
 
 /// Deletes a child that cannot be changed, and makes it again if it went at once.

@@ -86,7 +86,7 @@ void tidy_metadata(Json& metadata) {
 // A former UID may live on in a name or a value, but what ties a child to its owner must be current.
 void expose_stale_ties(Json& metadata, const Aliases& former) {
   for (const std::string& tie : {std::string("/ownerReferences"), "/labels/" + path_part(owner_label),
-                                 "/annotations/" + path_part("skeg.dev/owner")}) {
+                                 "/annotations/" + path_part(owner_annotation)}) {
     const Json::json_pointer at(tie);
     if (metadata.contains(at)) metadata[at] = with_aliases(metadata[at], former);
   }

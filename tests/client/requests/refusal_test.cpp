@@ -110,6 +110,21 @@ TEST_F(Refusals, TheValuesOfASecretStayOutOfErrors) {
       HasSubstr("86753091"));
 }
 
+TEST_F(Refusals, AreClassifiedAlikeForASecretAndAConfigMap) {
+  using enum ApiError::Refusal;
+  for (const char* kind : {"ConfigMap", "Secret"}) {
+    const Client objects = client.of(client.resolve("v1", kind));
+    const auto refusal_of = [&](const Client& writer, const Json& fields) {
+      return thrown<ApiError>([&] { writer.patch("fixed", Patch::apply(fields)); }).refusal();
+    };
+    objects.patch("fixed", Patch::apply({{"immutable", true}}));
+    EXPECT_EQ(refusal_of(objects, {{"misspelt", 1}}), invalid) << kind;
+    EXPECT_EQ(refusal_of(objects, {{"immutable", true}, {"data", {{"a", "YQ=="}}}}), immutable) << kind;
+    EXPECT_EQ(refusal_of(objects.as({.user = "nobody"}), {{"immutable", true}}), denied) << kind;
+    EXPECT_EQ(refusal_of(objects, {{"metadata", {{"resourceVersion", "1"}}}}), passing) << kind;
+  }
+}
+
 TEST(Refusal, AWebhookThatEchoesASecretIsBlottedOut) {
   const detail::Call call{.resource = resource_of<Secret>(),
                           .verb = detail::Verb::create,

@@ -24,7 +24,9 @@ void use_access(skeg::Access& access) {
                                  .initial = {"/a"},
                                  .reset_initial = true,
                                  .inherit_fields = true,
-                                 .reset_status = true};
+                                 .reset_status = true,
+                                 .replace = skeg::Replace::orphaning,
+                                 .recognises = [](const skeg::ObjectMeta&) { return true; }};
   using Maps = std::vector<ConfigMap>;
   is<skeg::Owner, skeg::Owner>(skeg::Owner::reference, skeg::Owner::none);
   is<std::optional<ConfigMap>, Maps>(access.get<ConfigMap>("a"), access.list<ConfigMap>(search));
@@ -38,6 +40,7 @@ void use_access(skeg::Access& access) {
   skeg::Access things = access.of(skeg::resource_of<Thing>());
   is<std::optional<skeg::ObjectMeta>>(things.get_metadata("a"));
   is<Metadata, Metadata>(things.list_metadata(), things.owned_metadata());
+  is<bool>(access.remove<ConfigMap>("a", {.owner = skeg::Owner::mark}, skeg::Propagation::foreground));
   access.keep<ConfigMap>("a");
   access.prune();
 }
@@ -50,7 +53,8 @@ void use_pass(skeg::PassBase& pass) {
   pass.wake_at(pass.now());
   pass.event("A", "a", skeg::EventOptions{.warning = true, .action = "A", .source = "a", .annotations = {{"a", "b"}}});
   is<skeg::Log, std::stop_token, string>(pass.log(), pass.stop_token(), pass.redacted("a"));
-  is<std::vector<skeg::Resource>>(pass.child_kinds());
+  is<std::vector<skeg::Resource>, skeg::Access, bool>(pass.child_kinds(), pass.live(), pass.orphaning());
+  pass.annotate("a", "b");
 }
 
 skeg::Outcome reconcile(const Thing& thing, skeg::Pass<Thing>& pass) {
@@ -77,6 +81,7 @@ void use_controller(skeg::Operator& op) {
       .with_labels("a")
       .with_fields("a=b")
       .when([](const Thing&) { return true; })
+      .clean_up_when_deselected()
       .finalize("example.com/a", reconcile)
       .finalize_if_present("example.com/b", reconcile)
       .deletes_as([](const Thing&) { return skeg::Key("a"); })

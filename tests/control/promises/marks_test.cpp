@@ -110,6 +110,21 @@ TEST_F(Marks, AnOrphaningDeleteKeepsChildrenByLabelAlsoWhileWeAreDown) {
   expect_all_to_go_with_the_owner();
 }
 
+TEST_F(Marks, AChildThatAPersonReleasedStaysButOneRestoredAloneIsTiedAgain) {
+  stop();
+  admin.patch<Thing>("a", Patch::merge({{"spec", {{"ref", "drop"}}}}));
+  admin.patch<ConfigMap>("extra", Patch::merge({{"metadata", {{"ownerReferences", nullptr}}}}));
+  const ConfigMap backup = as_restored(admin.get<ConfigMap>("password").value());
+  admin.remove<ConfigMap>("password");
+  admin.create(backup);
+  start();
+  settle();
+  ASSERT_EQ(condition("a").status, "True") << condition("a").message;
+  admin.remove<Thing>("a");
+  EXPECT_TRUE(eventually([&] { return !exists("password"); }));
+  EXPECT_THAT(admin.get<ConfigMap>("extra").value().metadata.ownerReferences, IsEmpty());
+}
+
 TEST_F(Marks, AFinalizerThatReplaceDroppedComesBack) {
   settle();
   admin.update(Thing{.metadata = {.name = "a", .resourceVersion = thing("a").metadata.resourceVersion}});

@@ -57,7 +57,8 @@ TEST_F(Owning, ADeleteReachesTheClaimsOfTheInstancesStatefulSets) {
          ", labels: {heritage: kudo, kudo.dev/operator: demo, kudo.dev/instance: a}}, "
          "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}");
   install(one_task(claim + "}}", "{kind: Delete, spec: {resources: [a.yaml]}}"));
-  EXPECT_FALSE(value_at(get("PersistentVolumeClaim", "d-db-0"), "metadata.deletionTimestamp").is_null());
+  const Json left = get("PersistentVolumeClaim", "d-db-0");
+  EXPECT_TRUE(left.is_null() || left["metadata"].contains("deletionTimestamp")) << ready();
 }
 
 TEST_F(Owning, AClusterScopedObjectIsOneInstancesAndOutlivesAnOrphaningDelete) {

@@ -221,7 +221,7 @@ TEST_F(Tasks, EachFatalCauseHasItsMessageAndEvent) {
       {one_task("{apiVersion: v1, kind: Secret}"), "ResourceValidationError", "has no metadata.name"},
       {one_task("{apiVersion: v1, kind: Secret, metadata: {name: s, labels: [a]}}"), "ResourceUnmarshalError", "type"},
       {one_task(map + ", data: {'bad key': x}}"), "ResourceRejected", "bad key"},
-      {one_task(map + ", data: {number: 5}}"), "ResourceRejected", "cannot unmarshal number"},
+      {one_task(map + ", data: {number: 5}}"), "ResourceRejected", ".data.number: expected string"},
       {one_task(job_with_fate + "failed"), "FailedTerminalStateError", "Job job has failed"},
       {repetitive, "TaskRenderingError", "a.yaml: this and what came before it expand to more than 32 MiB"},
       {one_task(aliases), "TaskRenderingError", "a.yaml (rendered): this and what came before it"},

@@ -1,5 +1,7 @@
 #include "plans/controller/tasks/plan_object.hpp"
 
+#include <set>
+
 #include <skeg/model/codec.hpp>
 #include <skeg/model/object.hpp>
 
@@ -26,6 +28,12 @@ bool erase_unknown(Json& value, const std::string& path, const std::string& comp
     }
   }
   return erased;
+}
+
+// The server's words about a Secret are withheld, so they cannot name its unknown fields.
+void erase_unknown_of_secret(Json& secret) {
+  const std::set<std::string> known{"apiVersion", "data", "immutable", "kind", "metadata", "stringData", "type"};
+  std::erase_if(secret.get_ref<Json::object_t&>(), [&](const auto& field) { return !known.contains(field.first); });
 }
 
 Object as_object(const Json& rendered) {
@@ -81,6 +89,7 @@ Json PlanObject::write(Json object, const Json& live) {
   if (const Json& how = annotation(object, "skeg.dev/replace"); !how.is_null()) {
     options.replace = rendering([&] { return decode<Replace>(how); });
   }
+  if (qualified_kind(object) == "Secret") erase_unknown_of_secret(object);
   while (true) {
     try {
       return encode(objects_.apply(as_object(object), options));
