@@ -7,6 +7,7 @@
 #include <random>
 #include <string>
 
+#include <skeg/control/sha256.hpp>
 #include <skeg/k8s/core/v1.hpp>
 #include <skeg/skeg.hpp>
 
@@ -62,9 +63,10 @@ class Storage {
 
 skeg::Operator make_operator(const Storage& storage) {
   const auto reconcile = [storage](const Bucket& bucket, skeg::Pass<Bucket>& pass) {
-    // The id is stored before it is used, so that a crash cannot leave a bucket behind that nothing knows of.
+    // The id is stored before it is used, so that a crash cannot leave a bucket behind that the cleanup misses. It
+    // comes from the name, so that a Bucket that is restored without its status finds its storage again.
     if (bucket.status.id.empty()) {
-      pass.status().id = random_text(12);
+      pass.status().id = skeg::Sha256(bucket.metadata.namespace_ + "/" + bucket.metadata.name).hex().substr(0, 32);
       return skeg::again();
     }
     Secret secret = pass.create_once<Secret>(bucket.metadata.name + "-password",
@@ -73,8 +75,8 @@ skeg::Operator make_operator(const Storage& storage) {
     return skeg::done();
   };
 
-  const auto clean_up = [storage](const Bucket& bucket, skeg::Pass<Bucket>&) {
-    if (!bucket.status.id.empty()) storage.destroy(bucket.status.id);
+  const auto clean_up = [storage](const Bucket& bucket, skeg::Pass<Bucket>& pass) {
+    if (!bucket.status.id.empty() && !pass.orphaning()) storage.destroy(bucket.status.id);
     return skeg::done();
   };
 

@@ -41,7 +41,7 @@ Sighting Intake::from_watch(Format format, std::string_view bytes, const std::fu
   std::string stripped = strip_managed_fields(format, bytes);
   Record record = summarize(read_metadata(format, stripped));
   record.format = format;
-  record.may_have_notes = may_have_notes(bytes);
+  record.notes = notes_in(bytes);
   record.fingerprint = fingerprint_of(format, stripped);
   Sighting sighting{.key = record.key, .uid = record.uid, .version = record.version};
 
@@ -80,7 +80,8 @@ Sighting Intake::from_reply(const RecordPtr& reply) const {
 
 bool Intake::admits(const Record& record) const {
   const auto holds = [&](const std::string& finalizer) { return record.has_finalizer(finalizer); };
-  return std::ranges::any_of(scope_.finalizers, holds) || scope_.selects(record);
+  const bool may_have_lost_one = !scope_.finalizers.empty() && record.notes != NotesHint::none;
+  return may_have_lost_one || std::ranges::any_of(scope_.finalizers, holds) || scope_.selects(record);
 }
 
 void Intake::index(Record& record) const {

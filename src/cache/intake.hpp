@@ -21,8 +21,8 @@ struct Scope {
   std::string namespace_{};  ///< Empty for all.
   Selector labels{};
   FieldSelector fields{};
-  /// An object with one of these stays whatever the selectors say. The server cannot select by that, so it then sends
-  /// every object and the selectors are applied here.
+  /// An object that has or once had one of these stays whatever the selectors say. The server cannot select by that, so
+  /// it then sends every object and the selectors are applied here.
   std::vector<std::string> finalizers{};
   const Type* protobuf_type = nullptr;  ///< Set for a built-in kind, to get and keep protobuf.
   bool metadata_only = false;

@@ -64,8 +64,12 @@ Record summarize(ObjectMeta metadata) {
   return record;
 }
 
-bool may_have_notes(std::string_view bytes) {
-  return memmem(bytes.data(), bytes.size(), notes_manager.data(), notes_manager.size()) != nullptr;
+NotesHint notes_in(std::string_view bytes) {
+  const auto has = [&](std::string_view text) {
+    return memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr;
+  };
+  if (!has(notes_manager)) return NotesHint::none;
+  return has("f:skeg.dev/kinds.") || has("f:skeg.dev/finished.") ? NotesHint::with_lists : NotesHint::bare;
 }
 
 RecordPtr record_of(Format format, std::string_view bytes) {
@@ -77,7 +81,7 @@ RecordPtr record_of(Format format, std::string_view bytes) {
 RecordPtr record_of(Format format, std::string_view bytes, std::string stripped, ObjectMeta metadata) {
   Record record = summarize(std::move(metadata));
   record.format = format;
-  record.may_have_notes = may_have_notes(bytes);
+  record.notes = notes_in(bytes);
   record.bytes = Packed(std::move(stripped));
   return std::make_shared<const Record>(std::move(record));
 }

@@ -45,6 +45,9 @@ inline const std::string owner_annotation = "skeg.dev/owner";
 /// The field manager whose entry holds the runtime's notes on an owner. See control/owner_notes.hpp.
 inline const std::string notes_manager = "skeg.dev/notes";
 
+/// What an object's managed fields may hold of those notes, judged without parsing them.
+enum class NotesHint : std::uint8_t { none, bare, with_lists };
+
 /// One version of one object: its bytes, and the few facts that are needed without decoding them. Never changed once
 /// shared, so it may be read without a lock.
 struct Record {
@@ -53,7 +56,7 @@ struct Record {
   std::string version{};
   std::int64_t generation = 0;
   bool deleting = false;
-  bool may_have_notes = false;  ///< All that is kept of its managed fields.
+  NotesHint notes = NotesHint::none;
   Format format = Format::json;
   std::string controller_uid{};
   std::vector<std::string> finalizers{};
@@ -82,7 +85,7 @@ RecordPtr record_of(Format format, std::string_view bytes);
 RecordPtr record_of(Format format, std::string_view bytes, std::string stripped, ObjectMeta metadata);
 
 /// For an object with its managed fields.
-bool may_have_notes(std::string_view bytes);
+NotesHint notes_in(std::string_view bytes);
 
 ObjectMeta metadata_in(const Record& record);
 

@@ -11,11 +11,12 @@ using Refusal = ApiError::Refusal;
 
 bool says(std::string_view text, std::string_view phrase) { return text.find(phrase) != std::string_view::npos; }
 
-// The server has no reason for it, only these words. They come after the value that a cause quotes.
+// The server has no reason for it, only these words. They come after the value that a cause quotes, and before any
+// diff.
 bool is_about_a_fixed_field(const StatusCause& cause) {
   constexpr std::array phrases{"immutable",   "may not change",  "may not be changed", "cannot change",
                                "updates to ", "can not be less", "cannot be changed",  "may not add or remove"};
-  std::string_view words = cause.message;
+  std::string_view words = std::string_view(cause.message).substr(0, cause.message.find('\n'));
   if (const auto end = words.rfind("\": "); end != std::string_view::npos) words.remove_prefix(end);
   return std::ranges::any_of(phrases, [&](const char* phrase) { return says(words, phrase); });
 }

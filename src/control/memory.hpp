@@ -40,9 +40,10 @@ using OwnerNotes = std::map<std::string, std::set<std::string>>;
 struct Memory {
   std::map<ObjectId, Applied> applied{};
   std::vector<Doubt> doubts{};
-  std::optional<OwnerNotes> notes{};  ///< As the object's managed fields hold them, once read.
-  std::set<std::string> copies{};     ///< The UIDs of objects that only look like its children.
-  bool selection_stored = false;      ///< Since the object was last outside the selection.
+  std::optional<OwnerNotes> notes{};             ///< As the object's managed fields hold them, once read.
+  std::optional<std::string> noted_selection{};  ///< Likewise.
+  std::set<std::string> copies{};                ///< The UIDs of objects that only look like its children.
+  bool selection_stored = false;                 ///< Since the object was last outside the selection.
 };
 
 }  // namespace skeg::detail

@@ -31,19 +31,25 @@ Json own_changes(PassState& pass, const Client& client, const Record& record) {
   for (const std::string& name : pass.own.finalizers) {
     if (!record.deleting && std::ranges::count(finalizers, name) == 0) finalizers.push_back(name);
   }
-  const bool has_children_by_label = std::ranges::count(finalizers, children_finalizer(pass.spec.name)) > 0;
-  Json changes = changes_to_notes(pass, client, record, metadata, has_children_by_label);
-  if (finalizers != record.finalizers) changes["finalizers"] = finalizers;
-
-  const auto annotate = [&](const std::string& name, const std::string& value) {
+  const auto differs = [&](const std::string& name, const std::string& value) {
     const auto stored = metadata.annotations.find(name);
-    if (stored == metadata.annotations.end() || stored->second != value) changes["annotations"][name] = value;
+    return stored == metadata.annotations.end() || stored->second != value;
   };
-  for (const auto& [name, value] : pass.own.annotations) annotate(name, value);
-  if (pass.spec.has_selection() && !pass.report.cleanup && holds_our_finalizer(pass.spec, finalizers)) {
+  const bool holds_finalizer = holds_our_finalizer(pass.spec, finalizers);
+  const std::string selection_name = selection_annotation(pass.spec.name);
+  std::optional<std::string> selection;
+  if (pass.spec.has_selection() && !pass.report.cleanup && holds_finalizer) {
     // Only once, or two deployments whose selections overlap would take turns for ever.
-    const std::string name = selection_annotation(pass.spec.name);
-    if (!pass.memory().selection_stored || !metadata.annotations.contains(name)) annotate(name, pass.selection);
+    const bool is_lost = !metadata.annotations.contains(selection_name) || record.notes == NotesHint::none;
+    if (is_lost || (!pass.memory().selection_stored && differs(selection_name, pass.selection)))
+      selection = pass.selection;
+  }
+
+  Json changes = changes_to_notes(pass, client, record, metadata, holds_finalizer && !record.deleting, selection);
+  if (finalizers != record.finalizers) changes["finalizers"] = finalizers;
+  if (selection) changes["annotations"][selection_name] = *selection;
+  for (const auto& [name, value] : pass.own.annotations) {
+    if (differs(name, value)) changes["annotations"][name] = value;
   }
   return changes;
 }
@@ -63,7 +69,8 @@ RecordPtr store_own_metadata(PassState& pass, const Client& client) {
     return record.deleting && !pass.record->deleting ? Json() : own_changes(pass, client, record);
   });
   if (!result || (result->deleting && !pass.record->deleting)) return nullptr;
-  if (result->may_have_notes) memory.notes = pass.own.notes;
+  memory.notes = notes_of(pass);
+  std::erase_if(*memory.notes, [](const auto& list) { return list.second.empty(); });
   memory.selection_stored = !pass.report.cleanup && holds_our_finalizer(pass.spec, result->finalizers);
   if (std::ranges::all_of(pass.own.finalizers, [&](const std::string& name) { return result->has_finalizer(name); })) {
     return result;
@@ -76,12 +83,23 @@ void remove_finalizer(PassState& pass, const Client& client, const std::string& 
   patch_metadata(pass, client, [&](const Record& record) {
     std::vector<std::string> finalizers = record.finalizers;
     if (std::erase(finalizers, name) == 0) return Json();
-    Json changes{{"finalizers", finalizers}};
+    Json changes;
     if (!record.deleting && !holds_our_finalizer(pass.spec, finalizers)) {
+      changes = changes_to_notes(pass, client, record, metadata_in(record), false, "");
       changes["annotations"][selection_annotation(pass.spec.name)] = nullptr;
     }
+    changes["finalizers"] = finalizers;
     return changes;
   });
+}
+
+bool has_lost_finalizers(PassState& pass) {
+  if (pass.record->deleting || pass.record->notes == NotesHint::none ||
+      holds_our_finalizer(pass.spec, pass.record->finalizers)) {
+    pass.memory().noted_selection.reset();
+    return false;
+  }
+  return noted_selection(pass) == pass.selection;
 }
 
 bool was_selected_here(const PassState& pass) {

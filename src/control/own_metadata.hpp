@@ -17,6 +17,10 @@ RecordPtr store_own_metadata(PassState& pass, const Client& client);
 
 void remove_finalizer(PassState& pass, const Client& client, const std::string& name);
 
+/// For an object outside the selection: whether this deployment had finalizers on it that it did not remove itself, as
+/// when `kubectl replace` drops them and deselects the object in one step.
+bool has_lost_finalizers(PassState& pass);
+
 /// Whether no other deployment of the controller has selected the object since this one.
 bool was_selected_here(const PassState& pass);
 

@@ -33,17 +33,13 @@ Json claims_in(const Json& managers) {
 
 std::string claim_prefix(const std::string& list) { return "f:" + list + "="; }
 
-OwnerNotes read_claims(const PassState& pass) {
-  const Json claims = claims_in(managers_of(pass, pass.own_client()));
-  OwnerNotes notes;
-  for (const std::string& list : list_names(pass)) {
-    const std::string prefix = claim_prefix(list);
-    std::set<std::string>& items = notes[list];
-    for (const auto& [claim, below] : member(claims, "f:annotations").items()) {
-      if (claim.starts_with(prefix)) items.insert(claim.substr(prefix.size()));
-    }
+std::set<std::string> items_claimed(const Json& claims, const std::string& list) {
+  const std::string prefix = claim_prefix(list);
+  std::set<std::string> items;
+  for (const auto& [claim, below] : member(claims, "f:annotations").items()) {
+    if (claim.starts_with(prefix)) items.insert(claim.substr(prefix.size()));
   }
-  return notes;
+  return items;
 }
 
 // Controllers of one kind share the entry.
@@ -73,12 +69,16 @@ Json with_claims(Json managers, const Resource& resource, const OwnerNotes& note
 OwnerNotes& notes_of(PassState& pass) {
   if (pass.own.notes) return *pass.own.notes;
   std::optional<OwnerNotes>& claimed = pass.memory().notes;
-  if (!pass.record->may_have_notes) {
-    claimed.reset();
-  } else if (!claimed) {
-    claimed = read_claims(pass);
+  if (pass.record->notes != NotesHint::with_lists || !claimed) {
+    const Json claims =
+        pass.record->notes == NotesHint::with_lists ? claims_in(managers_of(pass, pass.own_client())) : Json();
+    claimed.emplace();
+    for (const std::string& list : list_names(pass)) {
+      if (std::set<std::string> items = items_claimed(claims, list); !items.empty())
+        (*claimed)[list] = std::move(items);
+    }
   }
-  OwnerNotes& notes = pass.own.notes.emplace(claimed.value_or(OwnerNotes{}));
+  OwnerNotes& notes = pass.own.notes.emplace(*claimed);
   ObjectMeta metadata = metadata_in(*pass.record);
   for (const std::string& list : list_names(pass)) {
     std::set<std::string>& items = notes[list];
@@ -90,29 +90,42 @@ OwnerNotes& notes_of(PassState& pass) {
 }
 
 Json changes_to_notes(PassState& pass, const Client& client, const Record& record, const ObjectMeta& metadata,
-                      bool has_children_by_label) {
+                      bool holds_finalizer, const std::optional<std::string>& selection) {
   const OwnerNotes& notes = notes_of(pass);
   Json changes;
-  bool is_needed = has_children_by_label;
+  bool is_outdated = selection || (holds_finalizer && record.notes == NotesHint::none);
+  const OwnerNotes& claimed = *pass.memory().notes;
   for (const auto& [list, items] : notes) {
-    is_needed |= !items.empty();
+    is_outdated |= claimed.contains(list) ? claimed.at(list) != items : !items.empty();
     std::string text;
     for (const std::string& item : items) text += (text.empty() ? "" : ",") + item;
     const auto stored = metadata.annotations.find(list);
     if (stored != metadata.annotations.end() ? stored->second == text : text.empty()) continue;
     changes["annotations"][list] = text.empty() ? Json() : Json(text);
   }
-  const std::optional<OwnerNotes>& claimed = pass.memory().notes;
-  if (record.may_have_notes && claimed ? *claimed != notes : is_needed) {
-    changes["managedFields"] = with_claims(managers_of(pass, client), pass.resource(), notes, record.deleting);
-  }
+  if (!is_outdated) return changes;
+  OwnerNotes claims = notes;
+  if (selection)
+    claims[selection_annotation(pass.spec.name)] = selection->empty() ? std::set<std::string>() : std::set{*selection};
+  changes["managedFields"] = with_claims(managers_of(pass, client), pass.resource(), claims, record.deleting);
+  pass.memory().noted_selection.reset();
   return changes;
+}
+
+const std::string& noted_selection(PassState& pass) {
+  std::optional<std::string>& selection = pass.memory().noted_selection;
+  if (!selection) {
+    const auto items =
+        items_claimed(claims_in(managers_of(pass, pass.own_client())), selection_annotation(pass.spec.name));
+    selection = items.empty() ? "" : *items.begin();
+  }
+  return *selection;
 }
 
 bool is_orphaning(PassState& pass) {
   const Record& owner = *pass.record;
   if (!owner.deleting) return false;
-  if (owner.has_finalizer("orphan") || !owner.may_have_notes) return owner.has_finalizer("orphan");
+  if (owner.has_finalizer("orphan") || owner.notes == NotesHint::none) return owner.has_finalizer("orphan");
   if (!pass.own.orphaning) {
     const Json claims = claims_in(managers_of(pass, pass.own_client()));
     pass.own.orphaning = !claims.is_null() && !member(claims, "f:finalizers").contains(orphan_claim);

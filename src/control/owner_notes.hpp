@@ -15,9 +15,14 @@ namespace skeg::detail {
 /// What the object's two records hold together, for the pass to change. `store_own_metadata` stores it.
 OwnerNotes& notes_of(PassState& pass);
 
-/// The members of `metadata` that make both records of the object current; null if they are. May read it live.
+/// The members of `metadata` that make both records of the object current; null if they are. May read it live. An
+/// object that `holds_finalizer` gets an entry in any case. A `selection` replaces the one in it, and an empty one
+/// removes it.
 Json changes_to_notes(PassState& pass, const Client& client, const Record& record, const ObjectMeta& metadata,
-                      bool has_children_by_label);
+                      bool holds_finalizer, const std::optional<std::string>& selection);
+
+/// The selection in the entry, or "".
+const std::string& noted_selection(PassState& pass);
 
 /// Whether the object is being deleted in a way that asks for its children to stay.
 bool is_orphaning(PassState& pass);

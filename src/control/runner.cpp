@@ -7,6 +7,7 @@
 #include "control/children/expiry.hpp"
 #include "control/children/family.hpp"
 #include "control/children/refusals.hpp"
+#include "control/children/target.hpp"
 #include "control/live.hpp"
 #include "control/marks.hpp"
 #include "control/own_metadata.hpp"
@@ -60,7 +61,7 @@ class Runner {
   }
 
  private:
-  enum class Duty { none, reconcile, clean_up };
+  enum class Duty { none, reconcile, hold, clean_up };
 
   /// Nothing if the object needs no pass after all.
   std::optional<Outcome> act() {
@@ -70,8 +71,9 @@ class Runner {
 
     try {
       Duty duty = find_duty();
-      if (duty == Duty::reconcile && prepare_object()) duty = gone_ ? Duty::none : find_duty();
-      if (duty == Duty::none) return std::nullopt;
+      if (duty == Duty::hold && spec_.may_have_children()) want_children_finalizer(pass_);
+      if ((duty == Duty::reconcile || duty == Duty::hold) && prepare_object()) duty = gone_ ? Duty::none : find_duty();
+      if (duty == Duty::none || duty == Duty::hold) return std::nullopt;
       if (duty == Duty::clean_up) return clean_up();
     } catch (const Unfit& unfit) {
       has_status_to_store_ = true;
@@ -110,7 +112,7 @@ class Runner {
     return scope.selects(*pass_.record);
   }
 
-  /// The object is decoded unless there is nothing to do.
+  /// The object is decoded if users' code is to run. To `hold` it is only to put the finalizers back.
   Duty find_duty() {
     const bool deleting = pass_.record->deleting;
     const bool is_due =
@@ -122,8 +124,10 @@ class Runner {
     if (selected || is_owed_cleanup) decode();
     if (deleting && is_owed_cleanup) return Duty::clean_up;
     selected = selected && (!spec_.predicate || spec_.predicate(object_->get()));
+    if (selected) pass_.memory().noted_selection.reset();
     if (selected) return deleting ? Duty::clean_up : Duty::reconcile;
     pass_.memory().selection_stored = false;
+    if (has_lost_finalizers(pass_)) return Duty::hold;
     if (deleting) pass_.log.info("its cleanup is left to the deployment in {}", selection_annotation(spec_.name));
     return is_owed_cleanup ? Duty::clean_up : Duty::none;
   }

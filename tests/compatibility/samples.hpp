@@ -38,7 +38,8 @@ inline void expect_only_marked(const skeg::Object& object) {
   EXPECT_EQ(skeg::encode(now.metadata.ownerReferences), skeg::encode(object.metadata.ownerReferences));
   EXPECT_EQ(now.metadata.finalizers, object.metadata.finalizers) << object.metadata.name;
   for (const auto& [name, value] : object.fields.items()) {
-    if (name != "status") EXPECT_EQ(now.fields.at(name), value) << object.metadata.name;
+    if (name == "status") continue;
+    EXPECT_EQ(now.fields.at(name), value) << object.metadata.name;
   }
 }
 

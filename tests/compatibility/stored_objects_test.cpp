@@ -34,9 +34,10 @@ TEST_F(StoredObjects, AreReadWhole) {
 }
 
 TEST_F(StoredObjects, GetOneWriteToTheirMetadata) {
-  for (const char* name : {"stuck", "broken"}) EXPECT_THAT(step(name).writes, ::testing::IsEmpty()) << name;
-  expect_no_repeats(step("open").writes);
-  EXPECT_THAT(step("open").writes, ::testing::IsEmpty());
+  for (const char* name : {"open", "stuck", "broken"}) {
+    expect_no_repeats(step(name).writes);
+    EXPECT_THAT(step(name).writes, ::testing::IsEmpty()) << name;
+  }
   for (const skeg::Object& object : objects) expect_only_marked(object);
   EXPECT_TRUE(client.get<core::Secret>("open-once").value().metadata.annotations.contains("skeg.dev/owner"));
 }

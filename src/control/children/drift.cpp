@@ -20,11 +20,6 @@ bool is_blank(const Json& value) {
   return value.is_string() ? value.get_ref<const std::string&>().empty() : value.empty() && !value.is_object();
 }
 
-// The server replaces these maps whole, so a key that someone added is drift.
-bool is_atomic_map(std::string_view name) {
-  return name == "selector" || name == "nodeSelector" || name == "matchLabels";
-}
-
 Json content_of(Json object) {
   object.erase("status");
   Json metadata = Json::object();
@@ -71,6 +66,10 @@ std::uint64_t mix_in(std::uint64_t hash, const Json& value) {
 }
 
 }  // namespace
+
+bool is_atomic_map(std::string_view name) {
+  return name == "selector" || name == "nodeSelector" || name == "matchLabels";
+}
 
 bool covers(const Json& live, const Json& wanted) {
   if (live.is_null()) return is_blank(wanted);

@@ -2,11 +2,15 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 #include <skeg/model/json.hpp>
 
 // Comparisons between an object as it was applied and as it is live, made without its managed fields.
 namespace skeg::detail {
+
+/// The server replaces the maps of these names whole, so a key that someone added is drift.
+bool is_atomic_map(std::string_view name);
 
 /// Whether every value in `wanted` is in `live`. A false answer proves nothing: the server rewrites some values.
 bool covers(const Json& live, const Json& wanted);

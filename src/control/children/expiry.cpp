@@ -47,6 +47,16 @@ std::string outcome_of(const Json& job) {
   return "";
 }
 
+RecordPtr set_time_to_live(Gateway& gateway, const Resource& resource, const Record& job, const Json& seconds) {
+  Json patch;
+  patch["metadata"]["resourceVersion"] = job.version;
+  patch["metadata"]["annotations"][expiring_annotation] = seconds.is_null() ? Json() : Json(seconds.dump());
+  patch[Json::json_pointer(time_to_live_path)] = seconds;
+  const Reply reply =
+      send(gateway.client, {.resource = resource, .verb = Verb::patch, .key = job.key, .body = dump_json(patch)});
+  return record_of(reply.format, reply.body);
+}
+
 }  // namespace
 
 std::string postpone_expiry(const Resource& resource, Json& body) {
@@ -97,14 +107,11 @@ bool awaits_expiry(const Resource& resource, const Record& child) {
 }
 
 RecordPtr allow_expiry(Gateway& gateway, const Resource& resource, const RecordPtr& child) {
-  const Expiry expiry = expiry_of(*child);
-  Json patch;
-  patch["metadata"]["resourceVersion"] = child->version;
-  patch[Json::json_pointer(time_to_live_path)] = expiry.seconds;
-  patch["metadata"]["annotations"][expiring_annotation] = std::to_string(expiry.seconds);
-  const Reply reply =
-      send(gateway.client, {.resource = resource, .verb = Verb::patch, .key = child->key, .body = dump_json(patch)});
-  return record_of(reply.format, reply.body);
+  return set_time_to_live(gateway, resource, *child, expiry_of(*child).seconds);
+}
+
+RecordPtr cancel_expiry(Gateway& gateway, const Resource& resource, const RecordPtr& child) {
+  return is_job(resource) ? set_time_to_live(gateway, resource, *child, nullptr) : child;
 }
 
 void forget_job(PassState& pass, const Resource& resource, const Key& key) {

@@ -26,6 +26,9 @@ RecordPtr note_if_finished(Gateway& gateway, const KindInfo& kind, const RecordP
 bool awaits_expiry(const Resource& resource, const Record& child);
 RecordPtr allow_expiry(Gateway& gateway, const Resource& resource, const RecordPtr& child);
 
+/// Takes it away again, which an apply that leaves it out would not.
+RecordPtr cancel_expiry(Gateway& gateway, const Resource& resource, const RecordPtr& child);
+
 void forget_job(PassState& pass, const Resource& resource, const Key& key);
 
 /// A Job that a whole pass does not mention runs again if a later one applies it.

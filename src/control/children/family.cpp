@@ -84,6 +84,22 @@ void remove_children(Gateway& gateway, const Test& is_unwanted) {
   }
 }
 
+/// One that was restored alone is tied again. One that a person released loses its mark, or a later owner of this name
+/// would take it for an orphan of its own.
+void settle_lost_references(Gateway& reader, const Binding& binding, const std::function<Gateway&()>& writer) {
+  PassState& pass = reader.pass;
+  const Resource& resource = binding.kind.resource;
+  for (const RecordPtr& record : search(reader, binding, Filter::by_owner(name_in_mark(pass.resource(), pass.key())))) {
+    if (record->deleting || !record->owner_uid().empty()) continue;
+    const ObjectMeta metadata = metadata_in(*record);
+    if (!has_lost_reference(parent_of(pass), resource, metadata) || !is_made_by(parent_of(pass), metadata)) continue;
+    confirm_owner(pass, true);
+    Gateway& gateway = writer();
+    update_marks(gateway, resource, record,
+                 was_written_by_us(gateway, resource, metadata) ? Owner::none : Owner::reference);
+  }
+}
+
 }  // namespace
 
 std::vector<Resource> untyped_child_kinds(const Gateway& gateway) {
@@ -154,10 +170,11 @@ void mend_marks(Gateway& reader, const std::function<Gateway&()>& writer, bool i
       const RecordPtr marked = update_marks(gateway, resource, child, owner_of(metadata));
       if (may_expire(resource, child)) allow_expiry(gateway, resource, marked);
     };
+    const auto its_writer = [&]() -> Gateway& { return binding->use != nullptr ? reader : writer(); };
     // The pass has done its own work, and must not fail for good over a child that it did not ask for.
     try {
-      for_each_child(
-          reader, *binding, [&]() -> Gateway& { return binding->use != nullptr ? reader : writer(); }, needs_it, mend);
+      for_each_child(reader, *binding, its_writer, needs_it, mend);
+      settle_lost_references(reader, *binding, its_writer);
     } catch (const ApiError& error) {
       if (error.code() >= 500 || error.code() == 429) throw;
       pass.log.warning("cannot update the marks of a child: {}", pass.redactor.clean(error.what()));

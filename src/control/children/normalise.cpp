@@ -7,6 +7,7 @@
 #include <skeg/model/error.hpp>
 #include <skeg/model/json_fields.hpp>
 
+#include "control/children/drift.hpp"
 #include "control/children/field_sets.hpp"
 #include "control/marks.hpp"
 #include "control/redactor.hpp"
@@ -193,6 +194,37 @@ void drop_filled_placeholders(Json& body, const Json& live, const Json& ours) {
       item = is_filled(*item, other) && owned.is_null() ? body.erase(item) : std::next(item);
     }
   }
+}
+
+void accept_rewrites(Json& wanted, const Json& admitted, const Json& live) {
+  if (wanted.is_object() && admitted.is_object() && live.is_object()) {
+    for (auto item = wanted.begin(); item != wanted.end();) {
+      const Json& rewritten = member(admitted, item.key());
+      const Json& stored = member(live, item.key());
+      accept_rewrites(*item, rewritten, stored);
+      if (is_atomic_map(item.key()) && rewritten == stored) *item = stored;
+      item = item->is_null() ? wanted.erase(item) : std::next(item);
+    }
+  } else if (wanted.is_array() && admitted.is_array() && live.is_array()) {
+    const std::size_t shared = std::min({wanted.size(), admitted.size(), live.size()});
+    for (std::size_t i = 0; i < shared; ++i) accept_rewrites(wanted[i], admitted[i], live[i]);
+  }
+  if (admitted == live && !covers(admitted, wanted)) wanted = live;
+}
+
+bool is_headless(const Resource& resource, const Json& object) {
+  return resource.full_name() == "services" && text_at(object, "spec.clusterIP") == "None";
+}
+
+bool asks_for_new_address(const Resource& resource, const Json& body, const Json& live) {
+  if (resource.full_name() != "services") return false;
+  const auto is_new_port = [&](const Json& port) {
+    const auto is_same = [&](const Json& other) { return member(other, "nodePort") == member(port, "nodePort"); };
+    return port.contains("nodePort") && std::ranges::none_of(items_at(live, "spec.ports"), is_same);
+  };
+  const std::string address = text_at(body, "spec.clusterIP");
+  return (!address.empty() && address != "None" && address != text_at(live, "spec.clusterIP")) ||
+         std::ranges::any_of(items_at(body, "spec.ports"), is_new_port);
 }
 
 }  // namespace skeg::detail

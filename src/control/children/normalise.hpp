@@ -27,4 +27,12 @@ bool has_filled_placeholders(const Json& body, const Resource& resource, const J
 /// Takes those lists out, unless the field set `ours` shows that the items are our own earlier ones.
 void drop_filled_placeholders(Json& body, const Json& live, const Json& ours);
 
+/// Gives `wanted` the live values in those places where admission would give a new object the same ones.
+void accept_rewrites(Json& wanted, const Json& admitted, const Json& live);
+
+bool is_headless(const Resource& resource, const Json& object);
+
+/// Whether the body asks for an address that the live Service lacks. No dry run tells whether that is free.
+bool asks_for_new_address(const Resource& resource, const Json& body, const Json& live);
+
 }  // namespace skeg::detail

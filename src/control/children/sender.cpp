@@ -30,11 +30,11 @@ bool has_copied_our_fields(const Json& entry) {
          value_at(entry, "fieldsV1.f:metadata.f:annotations").contains("f:" + controller_annotation);
 }
 
-bool is_taken_by_the_existing(const ApiError& error) {
+/// As a dry run is told of the ports and the address of the very Service that exists.
+bool is_only_allocated(const ApiError& error) {
   const auto is_allocated = [](const StatusCause& cause) { return cause.message.ends_with("is already allocated"); };
   const std::vector<StatusCause> causes = causes_of(error);
-  return error.code() == 422 ? !causes.empty() && std::ranges::all_of(causes, is_allocated)
-                             : error.status().message.find("exceeded quota") != std::string::npos;
+  return !causes.empty() && std::ranges::all_of(causes, is_allocated);
 }
 
 }  // namespace
@@ -54,40 +54,72 @@ RecordPtr Sender::create(Json body) {
 }
 
 RecordPtr Sender::update(const Json& body, const Json& live, bool dry_run) {
+  std::optional<Json> admitted;
+  while (true) {
+    try {
+      return send_update(admitted ? *admitted : body, dry_run);
+    } catch (const ApiError& error) {
+      // A CRD's rule may forbid a change in any words. What shows it is that the body would do for a new object.
+      const bool breaks_a_rule = is_child_ && resource_.group.find('.') != std::string::npos && error.code() == 422 &&
+                                 error.is_final() && !causes_of(error).empty();
+      if (error.refusal() != ApiError::Refusal::immutable && (!breaks_a_rule || objection_to_creating(body))) throw;
+      if (admitted || !is_child_ || admitted.emplace(as_admitted(body)) == body) {
+        throw immutable_change(error, resource_, key_, admitted ? *admitted : body, live);
+      }
+    }
+  }
+}
+
+RecordPtr Sender::send_update(const Json& body, bool dry_run) {
   Reply reply;
   const Json* patched = nullptr;
   try {
-    try {
-      reply = apply(body, dry_run);
-    } catch (const ApiError& error) {
-      // It counts as a failure again if it reaches the reconciler.
-      if (!dry_run && error.is_final()) gateway_.pass.guard->note_recovery();
-      const bool is_invalid = error.code() == 422 && error.refusal() == ApiError::Refusal::invalid;
-      if (!is_child_ || (!is_invalid && !is_refused_only_as_apply(error))) throw;
-      reply = patch_merged(body, dry_run);
-      patched = &body;
-    }
+    reply = apply(body, dry_run);
   } catch (const ApiError& error) {
-    // A CRD's rule may forbid a change in any words. What shows it is that the body would do for a new object.
-    const bool may_be_custom = resource_.group.find('.') != std::string::npos;
-    const bool is_immutable =
-        error.refusal() == ApiError::Refusal::immutable ||
-        (is_child_ && may_be_custom && error.code() == 422 && error.is_final() && !causes_of(error).empty() &&
-         !is_taken_by_the_existing(error) && !objection_to_creating(body));
-    if (!is_immutable) throw;
-    throw immutable_change(error, resource_, key_, body, live);
+    // It counts as a failure again if it reaches the reconciler.
+    if (!dry_run && error.is_final()) gateway_.pass.guard->note_recovery();
+    const bool is_invalid = error.code() == 422 && error.refusal() == ApiError::Refusal::invalid;
+    if (!is_child_ || (!is_invalid && !is_refused_only_as_apply(error))) throw;
+    reply = patch_merged(body, dry_run);
+    patched = &body;
   }
   if (is_child_ && !dry_run) return take_fields(reply, patched);
   if (!is_child_) managers_ = managers_in(reply);
   return record_of(reply.format, reply.body);
 }
 
+// Admission may have rewritten an immutable field at creation, and the body must not seem to change it back.
+Json Sender::as_admitted(Json body) const {
+  Json fresh = body;
+  for (const char* name : {"name", "uid", "resourceVersion"}) fresh["metadata"].erase(name);
+  fresh["metadata"]["generateName"] = key_.name + "-";
+  try {
+    fresh = parse_json(send(gateway_.client, call_for(Verb::create, fresh, true)).body);
+  } catch (const ApiError& error) {
+    if (error.code() >= 500 || error.code() == 429) throw;
+    return body;
+  }
+  const Json stored = read_with_managers(gateway_.client, resource_, key_);
+  for (const auto& [name, value] : body.items()) {
+    if (name != "metadata") accept_rewrites(value, member(fresh, name), member(stored, name));
+  }
+  return body;
+}
+
 void Sender::fit(Json& body, const Json& live) const {
   add_mirrored_fields(body, resource_, is_child_ ? live : Json());
-  if (!has_filled_placeholders(body, resource_, live)) return;
+  const bool has_placeholders = has_filled_placeholders(body, resource_, live);
+  const bool drops_headless = is_child_ && is_headless(resource_, live) && !is_headless(resource_, body) &&
+                              text_at(body, "spec.type") != "ExternalName";
+  if (!has_placeholders && !drops_headless) return;
   const Json stored = read_with_managers(gateway_.client, resource_, key_);
-  drop_filled_placeholders(body, live,
-                           fields_of(stored, [&](const Json& entry) { return is_apply_by(entry, manager_); }));
+  const Json ours = fields_of(stored, [&](const Json& entry) { return is_apply_by(entry, manager_); });
+  if (has_placeholders) drop_filled_placeholders(body, live, ours);
+  if (drops_headless && member(ours, "f:spec").contains("f:clusterIP")) {  // The server would keep it in silence.
+    Status status{.code = 422, .reason = "Invalid"};
+    status.details.ensure().causes = {{.field = "spec.clusterIP", .reason = "FieldValueInvalid"}};
+    throw immutable_change(ApiError("", std::move(status)), resource_, key_, body, live);
+  }
 }
 
 std::optional<ApiError> Sender::objection_to_creating(Json body) const try {
@@ -96,7 +128,7 @@ std::optional<ApiError> Sender::objection_to_creating(Json body) const try {
   return std::nullopt;
 } catch (const ApiError& error) {
   // The server finds that the name is taken only after it has checked all else.
-  return error.code() == 409 || is_taken_by_the_existing(error) ? std::nullopt : std::optional(error);
+  return error.code() == 409 ? std::nullopt : std::optional(error);
 }
 
 // Without force the server refuses, and names each field with its manager.
@@ -163,7 +195,8 @@ Reply Sender::patch_merged(const Json& body, bool dry_run) const {
 
   Trial best = try_without({});
   if (best.refusal) {
-    if (const auto objection = objection_to_creating(body); objection && objection->is_final())
+    if (const auto objection = objection_to_creating(body);
+        objection && objection->is_final() && !is_only_allocated(*objection))
       throw ApiError(*best.refusal);
   }
   while (best.refusal) {

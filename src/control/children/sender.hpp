@@ -23,10 +23,11 @@ class Sender {
   /// `body` names the UID and the version. Throws `ImmutableChange`, or an `ApiError` that may be `is_outdated`.
   RecordPtr update(const Json& body, const Json& live, bool dry_run);
 
-  /// Adapts a body to the live object: see normalise.hpp.
+  /// Adapts a body to the live object: see normalise.hpp. Throws `ImmutableChange` for one that the server would
+  /// ignore.
   void fit(Json& body, const Json& live) const;
 
-  /// The server's refusal of a dry run that makes the object anew, unless only the existing one is in its way.
+  /// The server's refusal of a dry run that makes the object anew, other than that its name is taken.
   std::optional<ApiError> objection_to_creating(Json body) const;
 
   /// The fields of `body` that others own, each with its manager, for a message.
@@ -38,6 +39,8 @@ class Sender {
  private:
   Call call_for(Verb verb, const Json& body, bool dry_run) const;
   Reply apply(const Json& body, bool dry_run, bool force = true) const;
+  RecordPtr send_update(const Json& body, bool dry_run);
+  Json as_admitted(Json body) const;
   Reply patch_merged(const Json& body, bool dry_run) const;
   RecordPtr take_fields(const Reply& reply, const Json* patched, int attempt = 1) const;
 

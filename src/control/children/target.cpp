@@ -59,7 +59,12 @@ RecordPtr until_current(Gateway& gateway, const Binding& binding, const Key& key
 bool was_written_by_us(Gateway& gateway, const Resource& resource, const ObjectMeta& object) {
   const Json stored = read_with_managers(gateway.client, resource, {object.namespace_, object.name});
   const Json::array_t& managers = items_at(stored, "metadata.managedFields");
-  const auto is_us = [&](const Json& entry) { return text_at(entry, "manager") == gateway.pass.spec.name; };
+  // A restore may bring the entries along, with their old times. The first is stamped just before the object is.
+  const auto earliest = object.creationTimestamp.point() - std::chrono::seconds{1};
+  const auto is_us = [&](const Json& entry) {
+    const auto time = decode<Time>(member(entry, "time"));
+    return member(entry, "manager") == gateway.pass.spec.name && (time.empty() || time.point() >= earliest);
+  };
   return managers.empty() || std::ranges::any_of(managers, is_us);
 }
 

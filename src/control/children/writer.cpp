@@ -145,6 +145,8 @@ RecordPtr apply_child(Gateway& gateway, const KindInfo& kind, Json object, const
     if (metadata.annotations.contains(child_annotation) && ownership_of(metadata) != child.owner) {
       current = update_marks(gateway, resource, current, child.owner);
     }
+    if (job_digest.empty() && metadata.annotations.contains(expiring_annotation))
+      current = cancel_expiry(gateway, resource, current);
     if (options.inherit_fields && !metadata.annotations.contains(applied_annotation)) {
       current = inherit_fields(gateway, resource, current, body);
     }
@@ -153,7 +155,9 @@ RecordPtr apply_child(Gateway& gateway, const KindInfo& kind, Json object, const
                                       .initial_values = options.reset_initial ? &body : nullptr,
                                       .reset_status = options.reset_status});
     } catch (const ImmutableChange&) {
-      if (options.replace == Replace::never) throw;
+      if (options.replace == Replace::never ||
+          asks_for_new_address(resource, body, tree_of(*current, resource, kind.type)))
+        throw;
       return replace(gateway, child, current, applier, body, options.replace);
     }
   });

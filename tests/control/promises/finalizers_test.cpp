@@ -55,6 +55,24 @@ TEST_F(Finalizers, OursStaysUntilCleanupReturnsDone) {
   EXPECT_TRUE(goes("a"));
 }
 
+TEST_F(Finalizers, ACleanupLearnsOfAnOrphaningDeleteThatTheCollectorHasFinished) {
+  control<Thing>(echo).finalize(ours, [](const Thing&, Pass<Thing>& pass) {
+    return waiting("Held", pass.orphaning() ? "orphaning" : "deleting");
+  });
+  create("a");
+  create("b");
+  start();
+  ASSERT_TRUE(becomes_ready("a") && becomes_ready("b"));
+  stop();
+  admin.remove<Thing>("a", {.propagation = Propagation::orphan});
+  admin.remove<Thing>("b");
+  ASSERT_TRUE(eventually([&] { return thing("a").metadata.finalizers.size() == 1; }));
+  start();
+  settle();
+  EXPECT_EQ(condition("a").message, "orphaning");
+  EXPECT_EQ(condition("b").message, "deleting");
+}
+
 TEST_F(Finalizers, AnOptionalOneIsNotAddedButIsHonoured) {
   control<Thing>(echo).finalize_if_present(ours, echo);
   create("a");
@@ -150,7 +168,8 @@ TEST_F(Finalizers, IfAskedAnObjectThatLeavesTheSelectorIsCleanedUpEvenIfItLeftWh
   start();
   EXPECT_TRUE(was_cleaned_up("asleep"));
   EXPECT_THAT(passes("never"), IsEmpty());
-  EXPECT_TRUE(eventually([&] { return runtime->source_health()[0].objects == 0; }));
+  EXPECT_TRUE(eventually([&] { return runtime->source_health()[0].objects == 2; }))
+      << "those that were never ours are left out";
   relabel("live", "a");
   EXPECT_TRUE(eventually([&] { return thing("live").metadata.finalizers.size() == 1; }));
 }

@@ -117,6 +117,10 @@ TEST_F(Marks, AChildThatAPersonReleasedStaysButOneRestoredAloneIsTiedAgain) {
   const ConfigMap backup = as_restored(admin.get<ConfigMap>("password").value());
   admin.remove<ConfigMap>("password");
   admin.create(backup);
+  const Json old_entry =
+      parse_json(R"({"manager": "main", "operation": "Update", "apiVersion": "v1", "fieldsType": "FieldsV1",
+                                        "time": "2020-01-01T00:00:00Z", "fieldsV1": {"f:data": {"f:value": {}}}})");
+  admin.patch<ConfigMap>("password", Patch::merge({{"metadata", {{"managedFields", Json::array({old_entry})}}}}));
   start();
   settle();
   ASSERT_EQ(condition("a").status, "True") << condition("a").message;

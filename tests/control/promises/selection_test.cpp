@@ -88,6 +88,22 @@ TEST_F(Selection, LeavingItStopsPassesAndNothingElse) {
   EXPECT_EQ(cleanups, 3);
 }
 
+TEST_F(Selection, AReplaceThatDeselectsAnObjectDoesNotLoseItsCleanup) {
+  control<Thing>(own_by_label).owns<ConfigMap>().finalize(finalizer, counting(cleanups)).with_labels("team=a");
+  create("a", {.value = "data"}, {{"team", "a"}});
+  start();
+  ASSERT_TRUE(becomes_ready("a"));
+  stop();
+  admin.update(Thing{.metadata = {.name = "a", .resourceVersion = thing("a").metadata.resourceVersion}});
+  start();
+  settle();
+  ASSERT_EQ(cleanups, 0);
+  admin.remove<Thing>("a");
+  ASSERT_TRUE(goes("a"));
+  EXPECT_EQ(cleanups, 1);
+  EXPECT_EQ(config_value("a"), "absent");
+}
+
 TEST_F(Selection, DeploymentsWithDifferentSelectorsLeaveEachOthersObjectsAlone) {
   control<Thing>(own_by_label).owns<ConfigMap>().finalize(finalizer, counting(cleanups)).with_labels("tier=a");
   start_other([](Controller<Thing> controller) { controller.with_labels("tier=b"); }, "");

@@ -79,6 +79,17 @@ TEST_F(Owning, AClusterScopedObjectIsOneInstancesAndOutlivesAnOrphaningDelete) {
   EXPECT_TRUE(get(cluster_role, role).is_null());
 }
 
+TEST_F(Owning, AnUnmarkedClusterScopedObjectIsNotTakenFromANamesakeInAnotherNamespace) {
+  create("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: " + role +
+         ", annotations: {kudo.dev/last-plan-execution-uid: theirs}, labels: {heritage: kudo, kudo.dev/operator: demo, "
+         "kudo.dev/instance: a}}}");
+  admin()
+      .in(plans_cluster().make_namespace())
+      .create(Instance{.metadata = {.name = "a"}, .spec = {.operatorVersion = {.name = "v1"}}});
+  install(role_package(role));
+  EXPECT_THAT(leading_message(plan()), HasSubstr("exists already"));
+}
+
 TEST_F(Owning, AnInstanceThatSomebodyElseInstalledIsNotMadeAChild) {
   admin().create(Operator{.metadata = {.name = "db"}});
   put_version("db-1", yaml("{plans: {deploy: {}}}"));

@@ -26,10 +26,9 @@ TEST_P(Writing, AFieldThatTheServerMirrorsCanBeChangedAndDropped) {
 }
 
 TEST_P(Writing, DriftThatMakesTheMergeInvalidIsRepairedAndOthersFieldsStay) {
-  const std::string service =
+  const std::string web =
       "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{name: http, port: 80}]}},";
-  const std::string objects =
-      service + deployment("env: [{name: A, value: ours}], livenessProbe: {httpGet: {port: 80}}");
+  const std::string objects = web + deployment("env: [{name: A, value: ours}], livenessProbe: {httpGet: {port: 80}}");
   ASSERT_TRUE(keeps(objects));
   patch("Service", "web", "spec: {ports: [{name: metrics, port: 90}, {name: http, port: 81}]}");
   patch("Deployment", "web", R"(spec: {template: {spec: {containers: [{name: c, image: i, workingDir: /theirs,
@@ -47,7 +46,7 @@ TEST_P(Writing, DriftThatMakesTheMergeInvalidIsRepairedAndOthersFieldsStay) {
   ASSERT_TRUE(reaches("Ready"));
   expect_silence();
 
-  ASSERT_TRUE(keeps(service + deployment()));
+  ASSERT_TRUE(keeps(web + deployment()));
   EXPECT_EQ(container_in(live("Deployment", "web"))["env"], yaml("[{name: B, value: theirs}]"));
 }
 
@@ -193,6 +192,50 @@ TEST_P(Writing, AValueThatAdmissionRewritesOrRemovesIsAccepted) {
   expect_silence();
 }
 
+TEST_P(Writing, SoIsOneThatItRewritesInAnImmutableFieldAtCreation) {
+  const std::string name = admin.default_namespace();
+  create("{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: " + name +
+         "}, handler: h, scheduling: {nodeSelector: {added: x}}}");
+  const auto pod = [&](const std::string& label, const std::string& selector, const std::string& annotations = "") {
+    return "{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {a: " + label + "}, annotations: {" + annotations +
+           "}}, spec: {runtimeClassName: " + name + ", nodeSelector: {own: " + selector +
+           "}, containers: [{name: c, image: i}]}}";
+  };
+  ASSERT_TRUE(keeps(pod("one", "x")));
+  const Json uid = live("Pod", "p", "metadata.uid");
+  expect_silence();
+  put(pod("two", "x", "skeg.dev/replace: with_dependants"));
+  settle();
+  ASSERT_EQ(live("Pod", "p", "metadata.labels.a"), "two") << state();
+  ASSERT_TRUE(reaches("Ready"));
+  EXPECT_EQ(live("Pod", "p", "metadata.uid"), uid);
+  put(pod("two", "z"));
+  EXPECT_TRUE(reaches(AllOf(StartsWith("Stalled"), HasSubstr("the change to spec.nodeSelector cannot"))));
+}
+
+TEST_P(Writing, AJobThatLosesItsTimeToLiveStays) {
+  put(job("ttlSecondsAfterFinished: 15"));
+  ASSERT_TRUE(eventually([&] { return (settle(), live("Job", "job", "spec.ttlSecondsAfterFinished") == 15); }));
+  ASSERT_TRUE(reaches("Ready"));
+  ASSERT_TRUE(keeps(job()));
+  EXPECT_EQ(live("Job", "job", "spec.ttlSecondsAfterFinished"), nullptr);
+}
+
+std::string service(const std::string& spec, const std::string& annotations = "") {
+  return "{apiVersion: v1, kind: Service, metadata: {name: s, annotations: {" + annotations +
+         "}}, spec: {ports: [{port: 80}], " + spec + "}},";
+}
+
+TEST_P(Writing, AServiceIsNotReplacedForAnAddressThatMayBeTaken) {
+  const std::string replacing = "skeg.dev/replace: with_dependants";
+  ASSERT_TRUE(keeps(service("clusterIP: None", replacing)));
+  put(service("clusterIP: 10.0.0.1", replacing));
+  settle();
+  ASSERT_EQ(live("Service", "s", "spec.clusterIP"), "None");
+  ASSERT_TRUE(keeps(service("", replacing)));
+  EXPECT_THAT(live("Service", "s", "spec.clusterIP").get<std::string>(), StartsWith("10."));
+}
+
 std::string database(const std::string& size, const std::string& annotations = "") {
   return "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db, annotations: {" + annotations +
          "}}, spec: {replicas: 1, selector: {matchLabels: {app: db}}, template: {metadata: {labels: {app: db}}, spec: "
@@ -203,8 +246,15 @@ std::string database(const std::string& size, const std::string& annotations = "
 
 TEST_P(Writing, AChangeToAnImmutableFieldStallsAndNamesIt) {
   const std::string secret = "{apiVersion: v1, kind: Secret, metadata: {name: s}, type: ";
-  const std::array<std::array<std::string, 3>, 4> cases{
-      {{database("1Gi"), database("2Gi"), "spec.volumeClaimTemplates"},
+  create("{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: " + admin.default_namespace() +
+         "}, provisioner: a.b/c, volumeBindingMode: WaitForFirstConsumer}");
+  const std::string claim =
+      "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: c}, spec: {storageClassName: " +
+      admin.default_namespace() + ", resources: {requests: {storage: 1Gi}}, accessModes: [";
+  const std::array<std::array<std::string, 3>, 6> cases{
+      {{service("clusterIP: None"), service(""), "spec.clusterIP"},
+       {claim + "ReadWriteOnce]}}", claim + "ReadWriteMany]}}", "spec.accessModes"},
+       {database("1Gi"), database("2Gi"), "spec.volumeClaimTemplates"},
        {job(), job("", "two"), "spec.template"},
        {secret + "one}", secret + "two}", "type"},
        {gadget("size: 1"), gadget("size: 2"), "spec.size"}}};

@@ -67,6 +67,19 @@ TEST_P(Writing, WhatWasOrphanedStaysAndReturnsToAnOwnerOfTheSameName) {
   EXPECT_TRUE(goes("ConfigMap", "data"));
 }
 
+TEST_P(Writing, WhatAPersonReleasedIsNotTakenByALaterOwnerOfTheSameName) {
+  ASSERT_TRUE(keeps(config_map("map") + config_map("precious")));
+  patch("ConfigMap", "precious", "metadata: {ownerReferences: null}");
+  ASSERT_TRUE(keeps(config_map("map")));
+  ASSERT_TRUE(deletes());
+  ASSERT_TRUE(goes("ConfigMap", "map"));
+  ASSERT_TRUE(keeps(config_map("map")));
+  ASSERT_TRUE(deletes());
+  ASSERT_TRUE(goes("ConfigMap", "map"));
+  await_collector();
+  EXPECT_EQ(live("ConfigMap", "precious", "data.a"), "ours");
+}
+
 TEST_P(Writing, ACopyIsNotAChild) {
   ASSERT_TRUE(keeps(config_map("original")));
   Object copy = of("ConfigMap").get("original").value();
@@ -101,7 +114,6 @@ TEST_P(Writing, ARestoreGivesTheOwnerItsChildrenBack) {
   EXPECT_EQ(of("ControllerRevision").list().to_vector().size(), GetParam() == Way::plan ? 1U : 0U);
   expect_silence();
 
-  ASSERT_TRUE(repairs());
   ASSERT_TRUE(keeps(secret + config_map("map", "a: ours")));
   EXPECT_EQ(live("ConfigMap", "map", "data"), yaml("a: ours")) << "the restore must not keep a share in our fields";
   ASSERT_TRUE(deletes());

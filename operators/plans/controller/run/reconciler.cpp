@@ -169,10 +169,7 @@ Outcome tend_idle(const InstancePass& pass, Accepted& accepted) {
   }
   if (version && lacks_finalizer(pass, *version)) return add_finalizer(pass);
   prune_snapshots(pass.pass, pass.instance, accepted.digest);
-  // A run that marks its objects leaves their kinds beside that of the copy.
-  const bool is_unmarked = pass.instance.metadata.annotations.contains(record_annotation)
-                               ? !has_own_record(pass.instance)
-                               : pass.pass.child_kinds().size() == 1;
+  const bool is_unmarked = !has_own_record(pass.instance);
   if (version && is_unmarked) mark_earlier_objects(pass, *version);
   if (version || !is_unmarked) keep_record(pass);
   report_health(pass);

@@ -18,6 +18,7 @@ struct RecordedRun {
 struct RunRecord {
   std::string name{};
   std::string namespace_{};
+  std::string uid{};
   Reference version{};
   std::string parameters{};  ///< Their digest.
   std::string latestPlan{};
@@ -54,6 +55,7 @@ void keep_record(const InstancePass& pass) {
   const InstanceStatus& status = pass.status();
   RunRecord record{.name = pass.instance.metadata.name,
                    .namespace_ = pass.instance.metadata.namespace_,
+                   .uid = pass.instance.metadata.uid,
                    .version = status.accepted->operatorVersion,
                    .parameters = digest_of_values(status.accepted->parameters),
                    .latestPlan = status.latestPlan};
@@ -63,10 +65,7 @@ void keep_record(const InstancePass& pass) {
   pass.pass.annotate(record_annotation, encode(record).dump());
 }
 
-bool has_own_record(const Instance& instance) {
-  const RunRecord record = record_on(instance);
-  return record.name == instance.metadata.name && record.namespace_ == instance.metadata.namespace_;
-}
+bool has_own_record(const Instance& instance) { return record_on(instance).uid == instance.metadata.uid; }
 
 Outcome resume_from_record(const InstancePass& pass) {
   RunRecord record = record_on(pass.instance);

@@ -10,7 +10,7 @@ namespace skeg::plans {
 
 void keep_record(const InstancePass& pass);
 
-/// Whether the Instance has a record, and wrote it under its present name and namespace.
+/// Whether the Instance has a record, and not one from before a restore.
 bool has_own_record(const Instance& instance);
 
 /// For an Instance with a record and no status. If its objects are there it goes on from the record. Otherwise it was

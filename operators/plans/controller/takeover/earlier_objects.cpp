@@ -53,6 +53,34 @@ Json kudos_copy(const Json& live) try {
   return nullptr;
 }
 
+// The labels of a cluster-scoped object do not say which namespace's Instance made it.
+bool is_of_own_run(const Run& run, const ObjectMeta& object) {
+  const auto uid = object.annotations.find(run_annotation);
+  return uid != object.annotations.end() && std::ranges::any_of(run.instance.status.planStatus, [&](const auto& plan) {
+           return plan.second.uid == uid->second;
+         });
+}
+
+bool has_namesake(const Run& run) {
+  const FieldSelector named =
+      FieldSelector{}.where("metadata.name", FieldSelector::Op::equals, run.instance.metadata.name);
+  return run.pass.client().list_metadata<Instance>({.fields = named, .all_namespaces = true}).to_vector().size() > 1;
+}
+
+/// The server stores those in `data`.
+void count_string_data(Json& secret) {
+  const Json plain = value_at(secret, "stringData");
+  for (const auto& [key, text] : plain.items()) secret["data"][key] = "";
+}
+
+Json applied_entry(const Json& live, Json fields) {
+  return {{"manager", field_manager},
+          {"operation", "Apply"},
+          {"apiVersion", value_at(live, "apiVersion")},
+          {"fieldsType", "FieldsV1"},
+          {"fieldsV1", std::move(fields)}};
+}
+
 }  // namespace
 
 bool is_earlier_object(const Run& run, const ObjectMeta& object) {
@@ -61,8 +89,11 @@ bool is_earlier_object(const Run& run, const ObjectMeta& object) {
   const auto has_label = [&](const char* name, const std::string& value) {
     return object.labels.contains(name) && object.labels.at(name) == value;
   };
-  return has_label(heritage_label, "kudo") && has_label(instance_label, instance.name) &&
-         has_label(operator_label, run.version.operator_.name);
+  if (!has_label(heritage_label, "kudo") || !has_label(instance_label, instance.name) ||
+      !has_label(operator_label, run.version.operator_.name)) {
+    return false;
+  }
+  return !object.namespace_.empty() || is_of_own_run(run, object) || !has_namesake(run);
 }
 
 void take_over_fields(const Client& objects, const std::string& name) {
@@ -77,7 +108,7 @@ void take_over_fields(const Client& objects, const std::string& name) {
     marks["metadata"]["annotations"] = Json::object();
     note_digest(marks);
     patch["metadata"]["annotations"] = marks["metadata"]["annotations"];
-    for (const auto& [key, text] : value_at(copy, "stringData").items()) copy["data"][key] = "";  // Stored there.
+    count_string_data(copy);
   }
 
   Json ours = Json::object();
@@ -97,15 +128,28 @@ void take_over_fields(const Client& objects, const std::string& name) {
     ours.update(by_kudo && !copy.is_null() ? fields_present_in(fields, copy) : fields, true);
   }
   if (!needed) return;
-  entries.push_back(Json{{"manager", field_manager},
-                         {"operation", "Apply"},
-                         {"apiVersion", value_at(live, "apiVersion")},
-                         {"fieldsType", "FieldsV1"},
-                         {"fieldsV1", ours}});
+  entries.push_back(applied_entry(live, std::move(ours)));
   patch["metadata"]["resourceVersion"] = value_at(live, "metadata.resourceVersion");
   patch["metadata"]["managedFields"] = std::move(entries);
   patch["metadata"]["annotations"][last_applied_annotation] = nullptr;
   objects.patch(name, Patch::merge(std::move(patch)));
+}
+
+void reclaim_restored_fields(const Client& objects, Json rendered) {
+  const std::string name = text_at(rendered, "metadata.name");
+  const Json live = encode(objects.get(name).value_or(Object{}));
+  Json::array_t entries = items_at(live, "metadata.managedFields");
+  const auto restorer = std::find_if(entries.begin(), entries.end(), [](const Json& entry) {
+    return text_at(entry, "manager") != field_manager && text_at(entry, "subresource").empty() &&
+           owns_annotation(value_at(entry, "fieldsV1"), run_annotation) &&
+           owns_annotation(value_at(entry, "fieldsV1"), "skeg.dev/applied");
+  });
+  if (restorer == entries.end()) return;
+  count_string_data(rendered);
+  *restorer = applied_entry(live, fields_present_in(value_at(*restorer, "fieldsV1"), rendered));
+  const Json changes{{"resourceVersion", value_at(live, "metadata.resourceVersion")},
+                     {"managedFields", std::move(entries)}};
+  objects.patch(name, Patch::merge({{"metadata", changes}}));
 }
 
 }  // namespace skeg::plans

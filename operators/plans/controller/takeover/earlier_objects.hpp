@@ -1,6 +1,6 @@
 #pragma once
 
-// Objects that KUDO made, or a release of skeg-plans that did not mark them.
+// Objects that KUDO made, or a restore, or a release of skeg-plans that did not mark them.
 
 #include <string>
 
@@ -17,5 +17,9 @@ bool is_earlier_object(const Run& run, const ObjectMeta& object);
 /// An apply removes only what the same manager applied, so the fields that plans wrote in other ways become ours.
 /// `objects` is a client for the kind of an object that is ours.
 void take_over_fields(const Client& objects, const std::string& name);
+
+/// A restore that drops `managedFields` owns every field, so one that the next run drops would stay. This makes ours
+/// again those that the last run's template gives.
+void reclaim_restored_fields(const Client& objects, Json rendered);
 
 }  // namespace skeg::plans

@@ -1,18 +1,20 @@
 #include "plans/controller/takeover/marking.hpp"
 
-#include <set>
+#include <algorithm>
 
 #include "plans/api/tasks.hpp"
-#include "plans/controller/objects/decoration.hpp"
 #include "plans/controller/objects/fields.hpp"
+#include "plans/controller/takeover/earlier_objects.hpp"
 #include "plans/controller/tasks/plan_object.hpp"
 #include "plans/controller/tasks/resources.hpp"
 
 namespace skeg::plans {
 namespace {
 
+bool has_templates(TaskKind kind) { return kind == TaskKind::apply || kind == TaskKind::toggle; }
+
 std::vector<Json> objects_made_by(const TaskRun& run, TaskKind kind) {
-  if (kind == TaskKind::apply || kind == TaskKind::toggle) return render_resources(run);
+  if (has_templates(kind)) return render_resources(run);
   const std::string& instance = run.run.instance.metadata.name;
   std::vector<Json> objects;
   const auto add = [&](const std::string& api_version, const std::string& object_kind, const std::string& name) {
@@ -25,14 +27,16 @@ std::vector<Json> objects_made_by(const TaskRun& run, TaskKind kind) {
   return objects;
 }
 
-void mark_object(Run& run, Json& object, const std::set<std::string>& run_uids) {
+void mark_object(Run& run, Json& object, bool is_template) {
   const std::optional<Resource> resource = resolve_kind(run, object);
   if (!resource) return;
   const std::string name = text_at(object, "metadata.name");
-  std::optional<ObjectMeta> live = run.access.client().of(*resource).get_metadata(name);
-  // Its labels do not say which namespace's Instance of this name made a cluster-scoped object.
-  if (!live || (!resource->namespaced && !run_uids.contains(live->annotations[run_annotation]))) return;
+  const Client objects = run.access.client().of(*resource);
+  const std::optional<ObjectMeta> live = objects.get_metadata(name);
+  const bool is_restored = run.instance.metadata.annotations.contains(record_annotation);
+  if (!live || (!is_restored && live->annotations.contains("skeg.dev/owner"))) return;
   PlanObject(run, *resource, name).keep(nullptr);
+  if (is_restored && is_template) reclaim_restored_fields(objects, std::move(object));
 }
 
 /// What cannot be marked now is still recognised when a plan next writes it.
@@ -44,30 +48,33 @@ void if_possible(const Run& run, const Work& work) try {
 } catch (const Cancelled&) {
   throw;
 } catch (const Error& error) {
+  const auto* refusal = dynamic_cast<const ApiError*>(&error);
+  if (refusal != nullptr && (refusal->code() == 409 || refusal->code() >= 500)) throw;
   run.pass.log().info("left unmarked: {}", run.pass.redacted(error.what()));
 }
 
 }  // namespace
 
 void mark_earlier_objects(const InstancePass& pass, const OperatorVersionSpec& version) {
-  std::set<std::string> run_uids;
   std::vector<Place> places;
   for (const auto& [name, status] : pass.status().planStatus) {
     if (status.status == state::never_run || !version.plans.contains(name)) continue;
-    run_uids.insert(status.uid);
     for (const Phase& phase : version.plans.at(name).phases) {
       for (const Step& step : phase.steps) {
         for (const std::string& task : step.tasks) places.push_back({name, phase.name, step.name, task});
       }
     }
   }
+  // What was applied last comes first.
+  std::ranges::reverse(places);
+  std::ranges::stable_partition(places, [&](const Place& place) { return place.plan == pass.status().latestPlan; });
   Run run = pass.run_of(version, "");
   for (const Place& place : places) {
     const Task* task = find_task(version.tasks, place.task);
     if (task == nullptr || !task_kind(task->kind)) continue;
     if_possible(run, [&] {
       for (Json& object : objects_made_by({run, task->spec, place, false}, *task_kind(task->kind))) {
-        if_possible(run, [&] { mark_object(run, object, run_uids); });
+        if_possible(run, [&] { mark_object(run, object, has_templates(*task_kind(task->kind))); });
       }
     });
   }
