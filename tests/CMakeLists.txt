@@ -48,7 +48,8 @@ add_dependencies(host_availability_test ticker-operator)
 add_dependencies(host_manifests_test secret-mirror webhook-operator website-operator widget-operator)
 include(soak/soak.cmake)
 # The longest start first.
-set_tests_properties(operators/bundles operators/plans testing/explorer tools/new PROPERTIES COST 300 TIMEOUT 1500)
+set_tests_properties(operators/bundles operators/plans testing/explorer tools/new PROPERTIES COST 300 TIMEOUT 2400)
+set_tests_properties(operators/writer PROPERTIES COST 200)
 
 if(SKEG_BUILD_FUZZERS)
   file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)

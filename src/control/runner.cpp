@@ -155,7 +155,10 @@ class Runner {
     for (const auto& [name, cleanup] : spec_.finalizers) {
       if (std::ranges::count(spec_.finalizers_not_added, name) == 0) pass_.own.finalizers.push_back(name);
     }
-    if (pass_.own.finalizers.empty() && !holds_our_finalizer(spec_, pass_.record->finalizers)) return false;
+    if (pass_.own.finalizers.empty() &&
+        !(spec_.has_selection() && holds_our_finalizer(spec_, pass_.record->finalizers))) {
+      return false;
+    }
     const RecordPtr before = pass_.record;
     pass_.record = or_current(store_own_metadata(pass_, client_));
     pass_.own.finalizers.clear();

@@ -51,6 +51,8 @@ void expect_kept_by_present_crds(const std::vector<skeg::Object>& objects, const
     for (const auto& [path, value] : stored.items()) {
       // The wording of a status may change, and the server then notes the write in the metadata.
       if (path.starts_with("/metadata/") || path.ends_with("/message") || path.ends_with("Timestamp")) continue;
+      // A Deployment counts its new marks as a generation, so its owner is not ready for a moment.
+      if (path.ends_with("/lastTransitionTime")) continue;
       EXPECT_EQ(shown.value(path, skeg::Json()), value) << object.kind << " " << object.metadata.name << path;
     }
     ++count;

@@ -54,8 +54,8 @@ class PassBase : public Access {
   /// Sets an annotation of the object once the reconciler has returned. Unlike the status, every backup keeps it.
   void annotate(const std::string& name, std::string value);
 
-  /// Whether the object is being deleted with `--cascade=orphan`, which asks for its children to stay. For an object
-  /// with untyped children or children by label, that is known also after the garbage collector has done its part.
+  /// Whether the object is being deleted with `--cascade=orphan`, which asks for its children to stay. A cleanup
+  /// learns that also after the garbage collector has removed the finalizer `orphan`.
   bool orphaning();
 
   /// The kinds that the object may have children of: those declared with `owns`, and those ever applied as `Object`.

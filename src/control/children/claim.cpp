@@ -162,9 +162,8 @@ void add_ties(const Parent& parent, const Resource& resource, const Key& key, Ow
   reference = Json::object_t{{"apiVersion", parent.resource.api_version()},
                              {"kind", parent.resource.kind},
                              {"name", parent.key.name},
-                             {"uid", parent.uid},
-                             {"controller", controls},
-                             {"blockOwnerDeletion", controls}};
+                             {"uid", parent.uid}};
+  if (controls) reference["controller"] = reference["blockOwnerDeletion"] = true;
 }
 
 void add_marks(const Parent& parent, const Resource& resource, const Key& key, Owner owner, Json& metadata) {

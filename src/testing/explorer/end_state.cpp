@@ -80,6 +80,7 @@ void tidy_metadata(Json& metadata) {
   }
   if (!metadata.contains("annotations")) return;
   metadata["annotations"].erase(applied_annotation);
+  metadata["annotations"].erase(child_annotation);  // It only repeats the name.
   metadata["annotations"].erase("deployment.kubernetes.io/revision");
 }
 

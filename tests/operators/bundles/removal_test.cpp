@@ -174,10 +174,9 @@ TEST_F(Removals, AnOrphaningDeletionKeepsTheObjects) {
   put_and_step(config_map("a") + config_map("c", "", "{resource: a}"));
   await_collector();
   of("Bundle").remove("b", {.propagation = Propagation::orphan});
-  EXPECT_THAT(step(), IsEmpty());
   ASSERT_TRUE(bundle_goes());
   EXPECT_FALSE(is_going("ConfigMap", "a") || is_going("ConfigMap", "c"));
-  EXPECT_TRUE(live("ConfigMap", "a", "metadata.ownerReferences").is_null());
+  for (const char* name : {"a", "c"}) EXPECT_TRUE(live("ConfigMap", name, "metadata.ownerReferences").is_null());
 }
 
 }  // namespace

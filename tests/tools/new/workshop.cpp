@@ -22,7 +22,7 @@ testing::ProcessResult Workshop::bash(const std::string& script, const std::vect
                      {"KUBECACHEDIR", (path() / ".kube").string()},
                      {"GTEST_FILTER", std::nullopt}},
              .directory = path()});
-  return process.wait(std::chrono::minutes{12});
+  return process.wait(std::chrono::minutes{30});  // With a cold cache it builds all of skeg, beside other tests.
 }
 
 }  // namespace skeg::test

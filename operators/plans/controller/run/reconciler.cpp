@@ -162,7 +162,7 @@ Outcome tend_idle(const InstancePass& pass, Accepted& accepted) {
   }
   if (!version) pass.warn("InvalidOperatorVersion", "OperatorVersion " + spec.operatorVersion.name + " does not exist");
 
-  // The copy is what cleanup falls back on. KUDO left none, a restore renames it, and it may predate the cleanup plan.
+  // The copy is what cleanup falls back on. KUDO left none, a backup may lack it, and it may predate the cleanup plan.
   if (version &&
       (accepted.digest.empty() || lacks_finalizer(pass, *version) || version_digest(*version) == accepted.digest)) {
     pin_version(pass, *version, accepted);

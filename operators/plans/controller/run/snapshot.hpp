@@ -22,7 +22,7 @@ void save_snapshot(PassBase& pass, const Instance& instance, const OperatorVersi
 /// The copy that has this digest, if there is one.
 std::optional<OperatorVersionSpec> load_snapshot(PassBase& pass, const Instance& instance, const std::string& digest);
 
-/// Deletes the other copies, if there is one of this digest under its proper name.
+/// Deletes the other copies, if there is one of this digest.
 void prune_snapshots(PassBase& pass, const Instance& instance, const std::string& kept_digest);
 
 }  // namespace skeg::plans
