@@ -54,13 +54,13 @@ Json with_claims(Json managers, const Resource& resource, const OwnerNotes& note
                   [&](const auto& claim) { return claim.first.starts_with(prefix); });
     for (const std::string& item : items) annotations[prefix + item] = Json::object();
   }
-  managers.push_back(nullptr);
+  if (managers.is_null()) managers = Json::array();
   std::erase_if(managers.get_ref<Json::array_t&>(), is_notes_entry);
-  managers.back() = {{"manager", notes_manager},
-                     {"operation", "Apply"},
-                     {"apiVersion", resource.api_version()},
-                     {"fieldsType", "FieldsV1"},
-                     {"fieldsV1", {{"f:metadata", std::move(claims)}}}};
+  managers.push_back({{"manager", notes_manager},
+                      {"operation", "Apply"},
+                      {"apiVersion", resource.api_version()},
+                      {"fieldsType", "FieldsV1"},
+                      {"fieldsV1", {{"f:metadata", std::move(claims)}}}});
   return managers;
 }
 

@@ -251,7 +251,7 @@ TEST_F(Protection, GivesNoWayToMoreRights) {
   run_with_a_finalized_object();
   ASSERT_TRUE(comes_to_hold(2));
   const Client account = Client(cluster.service_account({home, "op"})).in(watched);
-  const auto refusal = [](const std::function<void()>& write) { return thrown<ApiError>(write).code(); };
+  const auto refusal = [](const std::function<void()>& write) { return thrown<ApiError>([&] { write(); }).code(); };
   const Patch more = Patch::merge(parse_yaml("rules: [{apiGroups: [''], resources: [secrets], verbs: [get]}]").at(0));
   EXPECT_EQ(refusal([&] { account.patch<Role>(role, more); }), 403);
   EXPECT_THAT(refusal([&] {
