@@ -164,12 +164,14 @@ TEST_F(Exec, AStreamMayWriteEverythingBeforeItReads) {
 TEST_F(Exec, AStreamWithLittleRoomWorksBetweenTwoThreads) {
   const std::string input = noise(2'000'000);
   ExecStream stream{client_, pod_, {"cat"}, {.keep_input_open = true, .max_bytes = 1}};
-  auto writing = std::async(std::launch::async, [&] {
-    stream.write(input);
-    stream.close_input();
-  });
-  EXPECT_TRUE(read_to_end(stream) == input);
+  auto writing = std::async(std::launch::async, [&] { stream.write(input); });
+  std::string output;
+  while (output.size() < input.size()) output += stream.read().value().bytes;
   writing.get();
+  // Only now, as the server may reset a connection that it closes while a slow reader is far behind.
+  stream.close_input();
+  EXPECT_TRUE(output + read_to_end(stream) == input);
+  EXPECT_EQ(stream.exit_code(), 0);
 }
 
 TEST_F(Exec, AWriteAfterTheCommandHasExitedSaysSo) {
