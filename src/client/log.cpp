@@ -4,6 +4,7 @@
 #include <skeg/client/log.hpp>
 
 #include "client/log_format.hpp"
+#include "client/secret_mask.hpp"
 
 namespace skeg {
 namespace {
@@ -39,7 +40,7 @@ Log Log::with(std::string name, std::string value) const {
 
 void Log::write(LogLevel level, std::string_view pattern, std::format_args arguments) const {
   if (level < log_level()) return;
-  const std::string message = detail::vformat(pattern, arguments);
+  const std::string message = detail::MaskedLogs::masked(detail::vformat(pattern, arguments));
   const LogRecord record{.level = level, .message = message, .fields = fields_};
   const std::scoped_lock lock(output().mutex);
   if (output().sink) {

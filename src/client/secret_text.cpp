@@ -1,11 +1,8 @@
 #include "client/secret_text.hpp"
 
-#include <algorithm>
-#include <cctype>
-#include <vector>
-
 #include <skeg/model/codec.hpp>
 
+#include "client/secret_mask.hpp"
 #include "model/base64.hpp"
 
 namespace skeg::detail {
@@ -13,42 +10,22 @@ namespace {
 
 bool writes_secret(const Call& call) {
   if (call.verb != Verb::create && call.verb != Verb::update && call.verb != Verb::patch) return false;
-  if (call.path.empty()) return call.resource.group.empty() && call.resource.plural == "secrets";
+  if (call.path.empty()) return is_secret(call.resource);
   return call.path.starts_with("/api/") && call.path.find("/secrets") != std::string::npos;
 }
 
-void collect_values(const Json& node, bool secret, std::vector<std::string>& values) {
+void collect_values(const Json& node, bool secret, SecretMask& mask) {
   if (node.is_structured()) {
     for (const auto& [key, child] : node.items()) {
       // "value" is what a JSON patch sets, and kubectl copies a whole Secret into an annotation.
       const bool holds_values = key == "data" || key == "stringData" || key == "value" || key == "annotations";
-      collect_values(child, secret || holds_values, values);
+      collect_values(child, secret || holds_values, mask);
     }
   } else if (secret && !node.is_null()) {
     const std::string text = node.is_string() ? node.get<std::string>() : node.dump();
-    for (const std::string& form : {text, base64_encode(text), base64_decode(text).value_or("")}) {
-      if (form.empty()) continue;
-      values.push_back(form);
-      const std::string quoted = Json(form).dump(-1, ' ', false, Json::error_handler_t::replace);
-      values.push_back(quoted.substr(1, quoted.size() - 2));
-    }
+    mask.add(text);
+    mask.add(base64_decode(text).value_or(""));
   }
-}
-
-void blot_out(std::string& text, const std::string& value) {
-  // A short value is inside many ordinary words.
-  constexpr std::size_t distinctive = 6;
-  const auto letter_at = [&](std::size_t i) {
-    return i < text.size() && std::isalnum(static_cast<unsigned char>(text[i]));
-  };
-  std::string out;
-  std::size_t copied = 0;
-  for (std::size_t at = text.find(value); at != std::string::npos; at = text.find(value, std::max(at + 1, copied))) {
-    if (value.size() < distinctive && (letter_at(at - 1) || letter_at(at + value.size()))) continue;
-    out.append(text, copied, at - copied).append("***");
-    copied = at + value.size();
-  }
-  if (copied > 0) text = out.append(text, copied);
 }
 
 /// `Invalid value: "x": reason` becomes "Invalid value". Some kinds of cause never have a value.
@@ -66,16 +43,13 @@ std::string without_quotation(const StatusCause& cause) {
 
 std::string without_secret_values(const Call& call, std::string_view text) {
   if (!writes_secret(call)) return std::string{text};
-  std::vector<std::string> values;
+  SecretMask mask;
   try {
-    collect_values(parse_json(call.body), false, values);
+    collect_values(parse_json(call.body), false, mask);
   } catch (const ParseError&) {
     return "(withheld, as it may quote the Secret)";
   }
-  std::ranges::sort(values, std::ranges::greater{}, &std::string::size);
-  std::string cleaned{text};
-  for (const std::string& value : values) blot_out(cleaned, value);
-  return cleaned;
+  return mask.masked(text);
 }
 
 void withhold_secret_values(const Call& call, Status& status) {

@@ -6,23 +6,11 @@
 #include <skeg/model/detail/format.hpp>
 
 #include "client/config_text.hpp"
+#include "client/url_parts.hpp"
 #include "model/protobuf/envelope.hpp"
 
 namespace skeg::detail {
 namespace {
-
-void append_escaped(std::string& out, std::string_view text) {
-  for (const char c : text) {
-    const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
-    if (letter || c == '-' || c == '.' || c == '_' || c == '~') {
-      out += c;
-    } else {
-      constexpr std::string_view digits = "0123456789ABCDEF";
-      const auto byte = static_cast<unsigned char>(c);
-      out += {'%', digits[byte >> 4U], digits[byte & 15U]};
-    }
-  }
-}
 
 // Escaping is not enough: the server unescapes the path before it splits it.
 void append_segment(std::string& out, const Call& call, std::string_view role, std::string_view text) {

@@ -18,8 +18,10 @@ bool decode_into(const RecordPtr& record, const KindInfo& kind, void* out) {
   return record != nullptr;
 }
 
+Purpose listing(const Filter& filter) { return {.namespace_ = filter.namespace_, .lists = true}; }
+
 void decode_matches(Gateway& gateway, const KindInfo& kind, const Filter& filter, const Appender& append) {
-  const Binding& binding = binding_of(gateway, kind);
+  const Binding& binding = binding_of(gateway, kind, listing(filter));
   for (const RecordPtr& record : read_whole(gateway, binding, filter, search(gateway, binding, filter))) {
     decode_into(record, kind, append());
   }
@@ -30,6 +32,13 @@ std::vector<ObjectMeta> metadata_of_each(const std::vector<RecordPtr>& records) 
   found.reserve(records.size());
   for (const RecordPtr& record : records) found.push_back(metadata_in(*record));
   return found;
+}
+
+const Binding& binding_for_children(Gateway& gateway, const Resource& resource) {
+  for (const Binding& binding : gateway.pass.bindings.declared()) {
+    if (binding.use->owns && binding.kind.resource == resource) return binding;
+  }
+  return metadata_binding(gateway, resource);
 }
 
 // A reconciler may catch the exception and go on, but what it then keeps says nothing about what may be pruned.
@@ -67,8 +76,8 @@ KindInfo Access::kind_of(Target target, const Json& object) const {
 
 bool Access::get_into(Target target, const Key& key, void* out) {
   const KindInfo kind = kind_of(target);
-  const Binding& binding = binding_of(*gateway_, kind);
-  return decode_into(read_one(*gateway_, binding, full_key(gateway_->pass, kind.resource, key)), kind, out);
+  const Key full = full_key(gateway_->pass, kind.resource, key);
+  return decode_into(read_one(*gateway_, binding_of(*gateway_, kind, {full.namespace_, full.name}), full), kind, out);
 }
 
 void Access::list_into(Target target, const Search& search, const Appender& append) {
@@ -78,7 +87,7 @@ void Access::list_into(Target target, const Search& search, const Appender& appe
 
 void Access::owned_into(Target target, const Appender& append) {
   const KindInfo kind = kind_of(target);
-  const Binding& binding = binding_of(*gateway_, kind);
+  const Binding& binding = binding_of(*gateway_, kind, {});
   const Filter filter = Filter::by_owner(gateway_->pass.record->uid);
   for (const RecordPtr& record : read_whole(*gateway_, binding, filter, children_in(*gateway_, binding))) {
     decode_into(record, kind, append());
@@ -98,26 +107,32 @@ void Access::lookup_into(Target target, const std::string& index, const std::str
   decode_matches(*gateway_, kind, Filter::by_index(pass.bindings.index_name(index), value), append);
 }
 
-std::optional<ObjectMeta> Access::cached_metadata(Target target, const Key& key) {
+std::optional<ObjectMeta> Access::find_metadata(Target target, const Key& key) {
   const Resource resource = kind_of(target).resource;
+  const Key full = full_key(gateway_->pass, resource, key);
+  const Binding& binding = metadata_binding(*gateway_, resource, {full.namespace_, full.name});
   const RecordPtr record =
-      read_cached(*gateway_, metadata_binding(*gateway_, resource), full_key(gateway_->pass, resource, key));
+      gateway_->impersonates() ? read_one(*gateway_, binding, full) : read_cached(*gateway_, binding, full);
   return record ? std::optional(metadata_in(*record)) : std::nullopt;
 }
 
 std::vector<ObjectMeta> Access::search_metadata(Target target, const Search& search) {
   const Resource resource = kind_of(target).resource;
   const Filter filter = filter_for(gateway_->pass, resource, search);
-  return metadata_of_each(detail::search(*gateway_, metadata_binding(*gateway_, resource), filter));
+  const Binding& binding = metadata_binding(*gateway_, resource, listing(filter));
+  std::vector<RecordPtr> found = detail::search(*gateway_, binding, filter);
+  if (gateway_->impersonates()) found = read_whole(*gateway_, binding, filter, std::move(found));
+  return metadata_of_each(found);
 }
 
 std::vector<ObjectMeta> Access::children_metadata(Target target) {
   const Resource resource = kind_of(target).resource;
-  for (const Binding& binding : gateway_->pass.bindings.declared()) {
-    if (binding.use->owns && binding.kind.resource == resource)
-      return metadata_of_each(children_in(*gateway_, binding));
+  const std::vector<RecordPtr> children = children_in(*gateway_, binding_for_children(*gateway_, resource));
+  for (const RecordPtr& child : children) {
+    if (!gateway_->impersonates() || gateway_->readable.contains({resource.full_name(), child->key})) continue;
+    client().of(resource).get_metadata(child->key);  // For the server to refuse.
   }
-  return metadata_of_each(children_in(*gateway_, metadata_binding(*gateway_, resource)));
+  return metadata_of_each(children);
 }
 
 void Access::apply_into(Target target, Json child, const ChildOptions& options, void* out) {

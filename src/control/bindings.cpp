@@ -95,6 +95,12 @@ const Binding& Bindings::find(const KindInfo& kind, bool metadata_only, const st
   return binding;
 }
 
+bool Bindings::is_new(const KindInfo& kind) {
+  if (&kind.type != &type_of<Object>()) return false;
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::none_of(untyped_, [&](const Binding& binding) { return binding.kind.resource == kind.resource; });
+}
+
 Binding Bindings::bind(const KindInfo& kind, const CacheOptions& options, const std::vector<std::string>& finalizers) {
   std::vector<std::string> namespaces = options.namespace_.empty() ? namespaces_ : std::vector{options.namespace_};
   if (namespaces.empty() || !kind.resource.namespaced) namespaces = {""};

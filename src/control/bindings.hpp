@@ -38,6 +38,9 @@ class Bindings {
   /// from now on, and the call waits for its first list.
   const Binding& find(const KindInfo& kind, bool metadata_only, const std::stop_token& stop);
 
+  /// Whether `find` would start to watch the metadata of this kind.
+  bool is_new(const KindInfo& kind);
+
   /// The name of one of this controller's indexes within a shared source.
   std::string index_name(const std::string& name) const { return spec_.name + "/" + name; }
 

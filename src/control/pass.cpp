@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <skeg/control/pass.hpp>
+#include <skeg/control/sha256.hpp>
 
 #include "control/children/family.hpp"
 #include "control/owner_notes.hpp"
@@ -47,7 +48,15 @@ std::vector<Resource> PassBase::child_kinds() {
   return kinds;
 }
 
-std::string PassBase::redacted(std::string text) const { return gateway().pass.redactor.clean(std::move(text)); }
+std::string PassBase::redacted(std::string text) const { return gateway().pass.redactor->clean(std::move(text)); }
+
+void PassBase::conceal(std::string_view value) { gateway().pass.redactor->conceal(value); }
+
+std::string PassBase::fingerprint_text(std::string_view text, std::string_view stored) const {
+  const detail::PassState& pass = gateway().pass;
+  const bool keeps_stored = pass.spec.fingerprints && !stored.empty() && stored == Sha256(text).hex();
+  return keeps_stored ? std::string(stored) : pass.fingerprint(text);
+}
 
 void* PassBase::working_status() const { return gateway().pass.status->get(); }
 

@@ -29,9 +29,17 @@ void PassState::send_event(const std::string& reason, const std::string& note, c
                  .warning = options.warning,
                  .reason = as_reason(reason),
                  .action = as_reason(options.action),
-                 .note = to_valid_utf8(redactor.clean(note), longest_note),
+                 .note = to_valid_utf8(redactor->clean(note), longest_note),
                  .annotations = options.annotations},
                 may_write);
+}
+
+std::string PassState::fingerprint(std::string_view text) const {
+  if (!spec.fingerprints) {
+    throw UsageError(
+        format("the controller {} takes a fingerprint without declaring it: add .fingerprints()", spec.name));
+  }
+  return fingerprinter.of(resource(), key(), text, stop);
 }
 
 Gateway& PassState::act_as(const Key& service_account) {
@@ -41,7 +49,7 @@ Gateway& PassState::act_as(const Key& service_account) {
   }
   const std::string user = "system:serviceaccount:" + account.namespace_ + ":" + account.name;
   return gateways.emplace_back(
-      Gateway{.pass = *this, .client = own_client().as({.user = user}), .live = true, .impersonates = true});
+      Gateway{.pass = *this, .client = own_client().as({.user = user}), .live = true, .account = account});
 }
 
 bool is_outdated(const ApiError& error) {

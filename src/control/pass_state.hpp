@@ -15,6 +15,7 @@
 
 #include "control/bindings.hpp"
 #include "control/event_recorder.hpp"
+#include "control/fingerprinter.hpp"
 #include "control/redactor.hpp"
 #include "control/report.hpp"
 #include "control/write_guard.hpp"
@@ -28,9 +29,12 @@ struct Gateway {
   PassState& pass;
   Client client;
   bool live = false;  ///< Reads go to the server, which checks this identity's rights.
-  bool impersonates = false;
+  Key account{};      ///< Empty for the operator itself.
   bool prunes = false;
   std::map<ObjectId, RecordPtr> fetched{};  ///< What its reads got from the server; null for an absent object.
+  std::set<ObjectId> readable{};            ///< All that the server has let it read.
+
+  bool impersonates() const { return !account.name.empty(); }
 };
 
 /// What a pass wants in the metadata of its own object.
@@ -69,6 +73,7 @@ struct PassState {
   Log log;
   PassReport& report;
   const std::string& selection;  ///< Tells this deployment of the controller from one that selects other objects.
+  const Fingerprinter& fingerprinter;
   std::optional<Instant> frozen_time{};  ///< Set under a test's clock.
 
   RecordPtr record = dispatch.record;  ///< The version that the reconciler is given.
@@ -77,7 +82,7 @@ struct PassState {
   OwnMetadata own{};
   Handled handled{};
   std::deque<Gateway> gateways{};
-  Redactor redactor{};
+  std::shared_ptr<Redactor> redactor = std::make_shared<Redactor>();
   std::exception_ptr failure{};  ///< The first exception.
 
   const Resource& resource() const { return spec.kind->resource; }
@@ -93,6 +98,9 @@ struct PassState {
 
   void wake_at(Instant time) { timer = timer ? std::min(*timer, time) : time; }
   void send_event(const std::string& reason, const std::string& note, const EventOptions& options) const;
+
+  /// Throws `UsageError` unless the controller has declared it.
+  std::string fingerprint(std::string_view text) const;
 
   /// With the operator's own rights.
   const Client& own_client() const { return gateways.front().client; }

@@ -1,6 +1,7 @@
 #include "control/reading.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "control/live.hpp"
 
@@ -16,7 +17,7 @@ void note_read(PassState& pass, const Resource& resource, const std::string& wha
 
 void pin(PassState& pass, const KindInfo& kind, const Key& key, const RecordPtr& record) {
   const Resource& resource = kind.resource;
-  pass.redactor.saw(kind, record);
+  pass.redactor->saw(kind, record);
   const bool is_itself = key == pass.key() && resource.full_name() == pass.resource().full_name();
   if (!is_itself) pass.guard->pin(resource, key, record);
 }
@@ -46,15 +47,30 @@ std::vector<RecordPtr> fetch_all(Gateway& gateway, const Binding& binding, const
   return found;
 }
 
-}  // namespace
-
-const Binding& binding_of(Gateway& gateway, const KindInfo& kind) {
-  return gateway.pass.bindings.find(kind, gateway.live, stop_token_of(gateway.client));
+void try_reading(const Gateway& gateway, const Resource& resource, Purpose purpose) {
+  const std::string namespace_(purpose.namespace_.empty() ? gateway.account.namespace_ : purpose.namespace_);
+  const Client objects = gateway.client.of(resource).in(namespace_);
+  if (purpose.lists) {
+    std::ignore = objects.list_metadata({.page_size = 1});
+  } else {
+    objects.get_metadata(std::string(purpose.name.empty() ? gateway.pass.key().name : purpose.name));
+  }
 }
 
-const Binding& metadata_binding(Gateway& gateway, const Resource& resource) {
-  return gateway.pass.bindings.find({.resource = resource, .type = type_of<Object>()}, true,
-                                    stop_token_of(gateway.client));
+const Binding& find_binding(Gateway& gateway, const KindInfo& kind, bool metadata_only, Purpose purpose) {
+  Bindings& bindings = gateway.pass.bindings;
+  if (gateway.impersonates() && bindings.is_new(kind)) try_reading(gateway, kind.resource, purpose);
+  return bindings.find(kind, metadata_only, stop_token_of(gateway.client));
+}
+
+}  // namespace
+
+const Binding& binding_of(Gateway& gateway, const KindInfo& kind, Purpose purpose) {
+  return find_binding(gateway, kind, gateway.live, purpose);
+}
+
+const Binding& metadata_binding(Gateway& gateway, const Resource& resource, Purpose purpose) {
+  return find_binding(gateway, {.resource = resource, .type = type_of<Object>()}, true, purpose);
 }
 
 Filter filter_for(const PassState& pass, const Resource& resource, const Search& search) {
@@ -88,6 +104,7 @@ RecordPtr read_one(Gateway& gateway, const Binding& binding, const Key& key) {
     record = read_live(pass.hub, gateway.client, binding.kind.resource, key);
     if (record && !source.scope().selects(*record)) record = nullptr;
     gateway.fetched[{binding.kind.resource.full_name(), key}] = record;
+    if (gateway.impersonates()) gateway.readable.emplace(binding.kind.resource.full_name(), key);
   }
   pin(pass, binding.kind, key, record);
   return record;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "control/pass_state.hpp"
@@ -7,10 +8,17 @@
 // Tracked reads: each makes the pass depend on what it gave.
 namespace skeg::detail {
 
-const Binding& binding_of(Gateway& gateway, const KindInfo& kind);
+/// What a binding is wanted for. An account must be allowed that before the operator starts a watch for it.
+struct Purpose {
+  std::string_view namespace_{};  ///< Empty for the account's.
+  std::string_view name{};        ///< Empty for the children of the object being reconciled.
+  bool lists = false;
+};
+
+const Binding& binding_of(Gateway& gateway, const KindInfo& kind, Purpose purpose);
 
 /// For a kind that need not be declared. Its records may hold only metadata.
-const Binding& metadata_binding(Gateway& gateway, const Resource& resource);
+const Binding& metadata_binding(Gateway& gateway, const Resource& resource, Purpose purpose = {});
 
 Filter filter_for(const PassState& pass, const Resource& resource, const Search& search);
 

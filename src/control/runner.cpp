@@ -42,7 +42,11 @@ class Unfit : public Error {
 class Runner {
  public:
   Runner(PassState& pass, const std::stop_token& expired)
-      : pass_(pass), spec_(pass.spec), report_(pass.report), expired_(expired), client_(pass.guard->guarded()) {
+      : pass_(pass),
+        spec_(pass.spec),
+        report_(pass.report),
+        expired_(expired),
+        client_(pass.redactor->watching(pass.guard->guarded())) {
     pass.gateways.push_back({.pass = pass, .client = client_.with_stop_token(expired)});
   }
 
@@ -50,12 +54,12 @@ class Runner {
     try {
       if (const std::optional<Outcome> outcome = act()) conclude(*outcome);
     } catch (...) {
-      fail(pass_.redactor.clean(current_exception_text()));
+      fail(pass_.redactor->clean(current_exception_text()));
     }
     try {
       if (has_status_to_store_) store_status(pass_, client_, original_status(), progress());
     } catch (...) {
-      fail(pass_.redactor.clean(current_exception_text()));
+      fail(pass_.redactor->clean(current_exception_text()));
     }
     return end();
   }
@@ -141,7 +145,7 @@ class Runner {
       throw Unfit(error.what());
     }
     object_ = std::move(object);
-    pass_.redactor.saw(*spec_.kind, pass_.record);
+    pass_.redactor->saw(*spec_.kind, pass_.record);
     report_.generation = pass_.record->generation;
     if (spec_.status.type != nullptr) pass_.status.emplace(*spec_.status.type, original_status());
   }
@@ -168,7 +172,7 @@ class Runner {
   Outcome invoke(const ErasedReconciler& function) try {
     return function(object_->get(), pass_.gateways.front());
   } catch (const ImmutableChange& error) {
-    pass_.log.error("{}", pass_.redactor.clean(error.what()));
+    pass_.log.error("{}", error.what());
     return failed("ImmutableField", error.what());
   }
 
@@ -234,7 +238,7 @@ class Runner {
   void conclude(const Outcome& outcome) {
     report_.result = result_of(outcome);
     report_.reason = outcome.reason();
-    report_.message = pass_.redactor.clean(outcome.message());
+    report_.message = pass_.redactor->clean(outcome.message());
   }
 
   void fail(const std::string& what) {
@@ -294,6 +298,9 @@ class Runner {
 
 }  // namespace
 
-Ending run_pass(PassState& pass, const std::stop_token& expired) { return Runner(pass, expired).run(); }
+Ending run_pass(PassState& pass, const std::stop_token& expired) {
+  const MaskedLogs masked([&pass](std::string text) { return pass.redactor->clean(std::move(text)); });
+  return Runner(pass, expired).run();
+}
 
 }  // namespace skeg::detail

@@ -65,6 +65,7 @@ class Runtime::Core {
         .log = Log().with("controller", report.controller).with("object", report.key.str()).with("pass", report.id),
         .report = report,
         .selection = controller.selection,
+        .fingerprinter = options.fingerprinter,
         .frozen_time = manual != nullptr ? std::optional(manual->time.instant) : std::nullopt};
     pass.guard->pin(pass.resource(), pass.key(), pass.record);
     const std::stop_callback on_leaving(job.tenure->leaving.get_token(), [&] { job.stopping.request_stop(); });

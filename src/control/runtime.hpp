@@ -11,6 +11,7 @@
 #include <skeg/client/client.hpp>
 #include <skeg/control/detail/controller_spec.hpp>
 
+#include "control/fingerprinter.hpp"
 #include "control/hub.hpp"
 #include "control/report.hpp"
 
@@ -23,6 +24,7 @@ struct RuntimeOptions {
   std::string instance{};  ///< This replica's name, for Events.
   std::string home{};      ///< The operator's namespace, which tells its deployments apart.
   std::vector<std::shared_ptr<Observer>> observers{};
+  Fingerprinter fingerprinter{};
   ListWatch::Options watch{};
   bool manual = false;  ///< No workers and no timers: passes come only from `Runtime::run`.
 };

@@ -1,5 +1,7 @@
 #include "control/status.hpp"
 
+#include <algorithm>
+
 #include <skeg/model/codec.hpp>
 #include <skeg/model/time.hpp>
 
@@ -25,6 +27,18 @@ Json stored_status(const Record& record, const KindInfo& kind) {
   return status.starts_with('{') ? parse_json(status) : Json::object();
 }
 
+/// Conditions that the pass left alone may be somebody else's.
+void mask_conditions(Redactor& redactor, const Json& before, Json& after) {
+  const auto conditions = after.find("conditions");
+  if (conditions == after.end() || !conditions->is_array()) return;
+  const Json& earlier = member(before, "conditions");
+  for (Json& condition : *conditions) {
+    const Json& message = member(condition, "message");
+    if (!message.is_string() || std::find(earlier.begin(), earlier.end(), condition) != earlier.end()) continue;
+    condition["message"] = redactor.clean(message.get<std::string>());
+  }
+}
+
 }  // namespace
 
 void store_status(PassState& pass, const Client& client, const void* original, const StatusEdit::Progress& progress) {
@@ -44,6 +58,7 @@ void store_status(PassState& pass, const Client& client, const void* original, c
   if (original != nullptr) {
     edit.before = encode_tree(*shape.type, original);
     edit.after = encode_tree(*shape.type, pass.status->get());
+    mask_conditions(*pass.redactor, edit.before, edit.after);
     if (automatic) edit.before = only_stored(std::move(edit.before), stored);
   }
 

@@ -91,6 +91,12 @@ void add_operator_options(CLI::App& app, OperatorOptions& options) {
   listeners.add("--webhook-bind-address", options.webhook_bind_address, "ADDRESS",
                 "Serves the webhooks, if there are any");
 
+  Group metrics(app, "Metrics");
+  metrics.add("--metrics-secure", options.metrics_secure, "",
+              "Serve them over TLS, to those who may get /metrics; on in manifests");
+  metrics.add("--metrics-cert-path", options.metrics_cert_path, "FOLDER",
+              "Serve its tls.crt and tls.key instead of a self-signed pair");
+
   Group webhooks(app, "Webhooks");
   webhooks.add("--webhook-url", options.webhook_url, "URL",
                "Outside the cluster: register the webhooks at this address");
@@ -175,6 +181,7 @@ std::optional<Invocation> parse_command_line(const OperatorSpec& spec, int argc,
   if (log_format != "text" && log_format != "json") throw UsageError("--log-format must be text or json");
   if (invocation.action == Action::manifests) {
     invocation.options.leader_elect |= app.count("--leader-elect") == 0;
+    invocation.options.metrics_secure |= app.count("--metrics-secure") == 0;
     invocation.pod_arguments = pod_arguments(app);
   }
   invocation.log_level = *parsed_level;

@@ -7,6 +7,7 @@
 
 #include "client/lease_lock.hpp"
 #include "host/crds.hpp"
+#include "host/fingerprint_key.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -20,16 +21,18 @@ Client connect(const std::string& name, const OperatorOptions& options, const Ob
   return options.namespace_.empty() ? client : client.in(options.namespace_);
 }
 
-RuntimeOptions runtime_options(const OperatorOptions& options, const Client& client, const std::string& identity,
-                               const Observatory& observatory) {
+RuntimeOptions runtime_options(const std::string& name, const OperatorOptions& options, const Client& client,
+                               const std::string& identity, const Observatory& observatory) {
   if (options.workers < 1) throw UsageError("--workers must be at least 1");
   if (std::ranges::count(options.watch_namespaces, "") > 0) throw UsageError("--watch-namespace must not be empty");
+  const auto key = std::make_shared<FingerprintKey>(client, name);
   return {.namespaces = options.watch_namespaces,
           .workers = options.workers,
           .shards = shard_count_of(options),
           .instance = identity,
           .home = client.default_namespace(),
-          .observers = {observatory.observer()}};
+          .observers = {observatory.observer()},
+          .fingerprinter = {.key = [key](const std::stop_token& stop) { return key->get(stop); }}};
 }
 
 ObserveSpec observe_spec(const OperatorSpec& spec, std::function<bool()> webhooks_serve) {
@@ -56,10 +59,10 @@ Instance::Instance(OperatorSpec spec, OperatorOptions options)
       client_(connect(spec_.name, options_, observatory_)),
       webhooks_(spec_, options_, client_, webhook_observer(observatory_.metrics())),
       runtime_(observatory_.recorded(client_), spec_.controllers,
-               runtime_options(options_, client_, identity_, observatory_)) {}
+               runtime_options(spec_.name, options_, client_, identity_, observatory_)) {}
 
 void Instance::start(const std::stop_token& stop) {
-  observatory_.listen(runtime_);
+  observatory_.listen(runtime_, client_);
   webhooks_.start(stop);
   // A Service leads only to ready Pods, yet the caches may need a conversion, and a start action any webhook.
   if (webhooks_.port() != 0 && (!spec_.conversions.empty() || !spec_.start_actions.empty()))

@@ -27,6 +27,11 @@ Operator& Operator::on_start(std::function<void(const Client&)> action) {
   return *this;
 }
 
+Operator& Operator::add_manifests(std::function<std::vector<Json>(const OperatorOptions&)> make) {
+  spec_->manifest_makers.push_back(std::move(make));
+  return *this;
+}
+
 Metrics Operator::metrics() const { return Metrics(spec_->observe.metrics); }
 
 Operator& Operator::ready_when(std::string name, std::function<bool()> check) {

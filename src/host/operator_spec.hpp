@@ -30,6 +30,7 @@ struct OperatorSpec {
   std::vector<AdmissionSpec> admissions{};
   std::vector<ConversionSpec> conversions{};
   std::vector<std::function<void(const Client&)>> start_actions{};
+  std::vector<std::function<std::vector<Json>(const OperatorOptions&)>> manifest_makers{};
   ObserveSpec observe{};
 };
 

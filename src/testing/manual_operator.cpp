@@ -45,6 +45,8 @@ ManualOperator::ManualOperator(const Operator& op, const Client& client, Client 
       runtime_(client, spec_.controllers,
                {.namespaces = std::move(options.namespaces),
                 .instance = "test",
+                .fingerprinter = {.key = [](const std::stop_token&) { return std::string(32, 't'); },
+                                  .nameless_namespace = client.default_namespace()},
                 .watch = {.streaming = false, .backoff = {10ms, 1s}},
                 .manual = true}) {
   for (const auto& action : spec_.start_actions) action(client.with_field_manager(spec_.name));

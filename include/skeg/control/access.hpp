@@ -116,11 +116,11 @@ class Access {
   }
 
   /// Like `get`, `list` and `owned`, for any kind and with no declaration, but only metadata is cached and given. They
-  /// never send a request once the kind is watched, for which the operator needs the rights to list and watch. They
-  /// read the operator's own cache even through `as()`, so the ServiceAccount's rights do not limit them.
+  /// never send a request once the kind is watched, for which the operator needs the rights to list and watch. Through
+  /// `as()` they ask the server, which checks the ServiceAccount's rights.
   template <KindOrObject T = Object>
   std::optional<ObjectMeta> get_metadata(const Key& key) {
-    return cached_metadata(detail::target_of<T>(), key);
+    return find_metadata(detail::target_of<T>(), key);
   }
   template <KindOrObject T = Object>
   std::vector<ObjectMeta> list_metadata(const Search& search = {}) {
@@ -198,7 +198,7 @@ class Access {
   void owned_into(detail::Target target, const detail::Appender& append);
   void lookup_into(detail::Target target, const std::string& index, const std::string& value,
                    const detail::Appender& append);
-  std::optional<ObjectMeta> cached_metadata(detail::Target target, const Key& key);
+  std::optional<ObjectMeta> find_metadata(detail::Target target, const Key& key);
   std::vector<ObjectMeta> search_metadata(detail::Target target, const Search& search);
   std::vector<ObjectMeta> children_metadata(detail::Target target);
   void apply_into(detail::Target target, Json child, const ChildOptions& options, void* out);

@@ -103,8 +103,8 @@ class Controller {
   }
 
   /// The ServiceAccount with whose rights an object's children by label are deleted when it goes, and the marks of
-  /// untyped children that a pass leaves alone are mended; an empty name means the operator's own. Without it,
-  /// `Pass::as` cannot make children by label.
+  /// untyped children that a pass leaves alone are mended; an empty name means the operator's own. If the function
+  /// throws `UsageError`, neither is done. Without it, `Pass::as` cannot make children by label.
   Controller& deletes_as(std::function<Key(const T&)> service_account) {
     spec_->deleter = [pick = std::move(service_account)](const void* object) {
       return pick(*static_cast<const T*>(object));
@@ -136,6 +136,9 @@ class Controller {
 
   /// `T` is somebody else's custom resource: its CRD is not printed or installed, and its status is not filled in.
   Controller& foreign() { return set(spec_->foreign, true); }
+
+  /// Its passes call `fingerprint`, for which the operator keeps a key in a Secret of its own namespace.
+  Controller& fingerprints() { return set(spec_->fingerprints, true); }
 
   /// Adds a right that the other declarations do not imply.
   Controller& allow(Permission permission) {

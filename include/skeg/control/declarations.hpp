@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -32,6 +33,7 @@ struct Permission {
   std::vector<std::string> verbs{};
   std::vector<std::string> names{};  ///< Empty for all objects.
   bool cluster_wide = false;         ///< Needed for a cluster-scoped resource, or outside the watched namespaces.
+  std::function<bool()> when{};      ///< For a right that only some flags need: asked once they are parsed.
 };
 
 /// Asks for passes from outside Kubernetes, such as from a message queue's callback. For any thread.

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <chrono>
+#include <concepts>
 #include <map>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <skeg/client/log.hpp>
@@ -38,14 +40,14 @@ class PassBase : public Access {
   /// word.
   void event(const std::string& reason, const std::string& note, const EventOptions& options = {});
 
-  /// Its lines carry the controller, the object and the pass's id.
+  /// Its lines carry the controller, the object and the pass's id. Those written on the pass's thread are `redacted`.
   const Log& log() const;
 
   /// Fires when the operator is stopping, the pass has timed out, or this replica has lost its Lease.
   std::stop_token stop_token() const;
 
-  /// Reads and writes with the rights of a ServiceAccount. Reads are live, yet remembered; `get_metadata` and its like
-  /// are the exception.
+  /// Reads and writes with the rights of a ServiceAccount. Reads are live, yet remembered. The operator starts to
+  /// watch a kind for them only once the account has been allowed a read of it.
   Access as(const Key& service_account);
 
   /// Reads live as `as` does, but with the operator's own rights. Only the metadata of untyped kinds is then cached.
@@ -61,14 +63,41 @@ class PassBase : public Access {
   /// The kinds that the object may have children of: those declared with `owns`, and those ever applied as `Object`.
   std::vector<Resource> child_kinds();
 
-  /// `text` with the values of the Secrets that the pass has seen masked, for a status or a log line.
+  /// 32 digits that change when `content` does, for a Pod template's annotation that restarts the Pods. They are keyed
+  /// and differ for each object being reconciled, so they tell nothing about a Secret. Of a whole object, the metadata
+  /// and status do not count. The controller must declare `fingerprints()`.
+  ///
+  /// `stored` is the annotation's present value. If that is the `Sha256` of the same text it is returned, so moving
+  /// from a plain digest restarts nothing.
+  template <class T>
+  std::string fingerprint(const T& content, std::string_view stored = {}) const {
+    if constexpr (std::convertible_to<const T&, std::string_view>) {
+      return fingerprint_text(content, stored);
+    } else {
+      Json tree = encode(content);
+      if constexpr (KindOrObject<T>) {
+        tree.erase("metadata");
+        tree.erase("status");
+      }
+      return fingerprint_text(tree.dump(), stored);
+    }
+  }
+
+  /// `text` with the values of the Secrets that the pass has read or written masked. Conditions, Events and log lines
+  /// get this by themselves; call it for other fields of the status.
   std::string redacted(std::string text) const;
+
+  /// Has `redacted` mask this too: a credential from elsewhere, or one that was worked out from a Secret.
+  void conceal(std::string_view value);
 
  protected:
   explicit PassBase(detail::Gateway& gateway) : Access(gateway) {}
   ~PassBase() = default;
 
   void* working_status() const;
+
+ private:
+  std::string fingerprint_text(std::string_view text, std::string_view stored) const;
 };
 
 /// One run of a reconciler for one object. For the thread that the reconciler was called on.

@@ -6,8 +6,8 @@
 
 namespace skeg {
 
-/// A digest that is the same in every build, unlike `std::hash`, and so may be stored: `Sha256(text).hex()`. In an
-/// annotation of a Pod template, it restarts the Pods when their configuration changes.
+/// A digest that is the same in every build, unlike `std::hash`, and so may be stored: `Sha256(text).hex()`. Guesses of
+/// the text can be tested against it, so use `Pass::fingerprint` for what may be secret.
 class Sha256 {
  public:
   /// Starts with these bytes.

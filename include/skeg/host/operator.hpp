@@ -87,6 +87,10 @@ class Operator {
   /// exception stops start-up.
   Operator& on_start(std::function<void(const Client&)> action);
 
+  /// Adds to the output of `manifests` what `make` gives for the parsed flags, such as an admission policy. The objects
+  /// come ahead of the Deployment.
+  Operator& add_manifests(std::function<std::vector<Json>(const OperatorOptions&)> make);
+
   /// For the program's own metrics.
   Metrics metrics() const;
 

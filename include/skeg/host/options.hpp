@@ -32,6 +32,9 @@ struct OperatorOptions {
   std::string debug_bind_address = "0";
   std::string webhook_bind_address = "0";
 
+  bool metrics_secure = false;      ///< Serves /metrics over TLS, to callers whom the API server allows to get it.
+  std::string metrics_cert_path{};  ///< A folder with tls.crt and tls.key for that, in place of a self-signed pair.
+
   std::string webhook_url{};        ///< Where the API server reaches the webhooks; the operator then registers them.
   std::string webhook_cert_path{};  ///< A folder with tls.crt and tls.key, in place of the operator's own certificate.
 

@@ -96,6 +96,9 @@ struct WebhookOptions {
   FailurePolicy failure_policy = FailurePolicy::fail;
   Duration timeout = std::chrono::seconds{10};  ///< From 1 to 30 s; the default is Kubernetes' own.
   bool reinvoke = false;                        ///< Runs a mutator once more if a later webhook changes the object.
+  /// Also gets the requests by which a cluster starts: for a built-in kind, those in kube-system and kube-node-lease,
+  /// and those that register a Node. A cluster that has lost its Nodes then waits for this operator, which needs one.
+  bool include_system = false;
 };
 
 }  // namespace skeg

@@ -49,8 +49,8 @@ RecordPtr contribute_as(Gateway& gateway, const Binding& binding, const Key& key
 }  // namespace
 
 RecordPtr contribute_fields(Gateway& gateway, const KindInfo& kind, Json partial) {
-  const Binding& binding = declared_binding(gateway, kind, &Use::contributes, "contributes");
   const Key key = key_in(gateway.pass, kind.resource, partial);
+  const Binding& binding = declared_binding(gateway, kind, key, &Use::contributes, "contributes");
   Contributions& calls = gateway.pass.handled.contributions[{kind.resource.full_name(), key}];
   calls = {&gateway, &binding, calls.count + 1};
   return contribute_as(gateway, binding, key, std::move(partial), calls.count);

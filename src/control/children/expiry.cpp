@@ -1,5 +1,6 @@
 #include "control/children/expiry.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <sstream>
@@ -10,6 +11,7 @@
 #include "control/marks.hpp"
 #include "control/own_metadata.hpp"
 #include "control/owner_notes.hpp"
+#include "model/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -36,6 +38,19 @@ Expiry expiry_of(const Record& job) {
   return expiry;
 }
 
+bool holds_secret(PassState& pass, const Json& value) {
+  if (value.is_string()) return value != pass.redactor->clean(value.get<std::string>());
+  return value.is_structured() &&
+         std::any_of(value.begin(), value.end(), [&](const Json& part) { return holds_secret(pass, part); });
+}
+
+/// Null if there is none. An empty digest stands for any.
+const std::string* note_of(PassState& pass, const Key& key, const std::string& digest) {
+  const std::string prefix = key.str() + ":" + digest;
+  const auto note = finished_jobs(pass).lower_bound(prefix);
+  return note != finished_jobs(pass).end() && note->starts_with(prefix) ? &*note : nullptr;
+}
+
 /// "Complete:1" or "Failed:2", with the number of Pods that ended so; empty while it runs.
 std::string outcome_of(const Json& job) {
   for (const Json& condition : items_at(job, "status.conditions")) {
@@ -59,23 +74,28 @@ RecordPtr set_time_to_live(Gateway& gateway, const Resource& resource, const Rec
 
 }  // namespace
 
-std::string postpone_expiry(const Resource& resource, Json& body) {
+std::string postpone_expiry(PassState& pass, const Resource& resource, Json& body) {
   const auto seconds = is_job(resource) ? integer_at(body, "spec.ttlSecondsAfterFinished") : std::nullopt;
   if (!seconds || *seconds < 0 || *seconds >= for_ever) return "";
   body[Json::json_pointer(time_to_live_path)] = for_ever;
   Json work = body;
   work["metadata"].erase("ownerReferences");  // A restore changes their UIDs.
   std::string digest = public_digest(work);
-  body["metadata"]["annotations"][expiry_annotation] = format("{} {}", *seconds, digest);
+  // It is copied to the owner, whose readers may not see the Job.
+  const bool is_keyed = pass.spec.fingerprints && holds_secret(pass, member(work, "spec"));
+  body["metadata"]["annotations"][expiry_annotation] =
+      format("{} {}", *seconds, is_keyed ? pass.fingerprint(digest) : digest);
   return digest;
 }
 
 RecordPtr finished_job(PassState& pass, const Resource& resource, const Key& key, const std::string& digest,
                        Json body) {
   if (!is_job(resource)) return nullptr;
-  const std::string prefix = key.str() + ":" + digest;
-  const auto note = finished_jobs(pass).lower_bound(prefix);
-  if (note == finished_jobs(pass).end() || !note->starts_with(prefix)) return nullptr;
+  const std::string* note = note_of(pass, key, digest);
+  if (note == nullptr && pass.spec.fingerprints && note_of(pass, key, "") != nullptr) {
+    note = note_of(pass, key, pass.fingerprint(digest));
+  }
+  if (note == nullptr) return nullptr;
   const bool complete = note->find(":Complete:") != std::string::npos;
   std::int32_t pods = 0;
   std::istringstream(note->substr(note->rfind(':') + 1)) >> pods;

@@ -13,7 +13,7 @@ inline const std::string time_to_live_path = "/spec/ttlSecondsAfterFinished";
 
 /// Changes the body of such a Job accordingly, before it gets its ties. Returns a digest of its work, or "" for any
 /// other body.
-std::string postpone_expiry(const Resource& resource, Json& body);
+std::string postpone_expiry(PassState& pass, const Resource& resource, Json& body);
 
 /// Stands in for a Job that has finished and gone: `body`, with the outcome. Null if there is no note of one that had
 /// this digest, or any digest if it is empty.

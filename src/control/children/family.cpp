@@ -10,18 +10,23 @@
 namespace skeg::detail {
 namespace {
 
-/// A kind that cannot be listed is left out if it `may_skip`.
-std::vector<const Binding*> child_bindings(Gateway& gateway, bool may_skip) {
+/// A kind that cannot be listed is left out if it `may_skip`. The owner's author can add to the list of untyped kinds,
+/// so a new watch needs the rights of `opener`, if there is one.
+std::vector<const Binding*> child_bindings(Gateway& gateway, bool may_skip,
+                                           const std::function<Gateway&()>& opener = {}) {
   std::vector<const Binding*> bindings;
   for (const Binding& binding : gateway.pass.bindings.declared()) {
     if (binding.use->owns) bindings.push_back(&binding);
   }
   for (const Resource& resource : untyped_child_kinds(gateway)) {
     try {
-      bindings.push_back(&metadata_binding(gateway, resource));
+      const bool is_new = opener && gateway.pass.bindings.is_new({.resource = resource, .type = type_of<Object>()});
+      bindings.push_back(&metadata_binding(is_new ? opener() : gateway, resource));
     } catch (const ApiError& error) {
       if (!error.kind_missing() && !may_skip) throw;  // Its objects went with its CRD.
     } catch (const TimedOut&) {
+      if (!may_skip) throw;
+    } catch (const UsageError&) {
       if (!may_skip) throw;
     }
   }
@@ -163,7 +168,7 @@ void mend_marks(Gateway& reader, const std::function<Gateway&()>& writer, bool i
     return may_expire(resource, child) ||
            !changes_to_marks(parent_of(pass), resource, metadata, owner_of(metadata)).is_null();
   };
-  for (const Binding* binding : child_bindings(reader, true)) {
+  for (const Binding* binding : child_bindings(reader, true, writer)) {
     const Resource& resource = binding->kind.resource;
     const auto mend = [&](Gateway& gateway, const RecordPtr& child, const ObjectMeta& metadata) {
       if (child->owner_uid() != pass.record->uid) confirm_owner(pass, true);
@@ -177,7 +182,7 @@ void mend_marks(Gateway& reader, const std::function<Gateway&()>& writer, bool i
       settle_lost_references(reader, *binding, its_writer);
     } catch (const ApiError& error) {
       if (error.code() >= 500 || error.code() == 429) throw;
-      pass.log.warning("cannot update the marks of a child: {}", pass.redactor.clean(error.what()));
+      pass.log.warning("cannot update the marks of a child: {}", error.what());
     } catch (const UsageError& error) {
       pass.log.warning("cannot update the marks of a child: {}", error.what());
     }

@@ -7,10 +7,10 @@
 #include <skeg/model/error.hpp>
 #include <skeg/model/json_fields.hpp>
 
+#include "client/secret_mask.hpp"
 #include "control/children/drift.hpp"
 #include "control/children/field_sets.hpp"
 #include "control/marks.hpp"
-#include "control/redactor.hpp"
 #include "model/base64.hpp"
 #include "model/json_walk.hpp"
 

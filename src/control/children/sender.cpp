@@ -153,7 +153,7 @@ Call Sender::call_for(Verb verb, const Json& body, bool dry_run) const {
           .query = {{"fieldValidation", "Strict"}},  // As an apply is.
           .dry_run = dry_run,
           .field_manager = manager_,
-          .mask = [this](std::string text) { return gateway_.pass.redactor.clean(std::move(text)); }};
+          .mask = [this](std::string text) { return gateway_.pass.redactor->clean(std::move(text)); }};
 }
 
 Reply Sender::apply(const Json& body, bool dry_run, bool force) const {

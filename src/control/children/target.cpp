@@ -31,14 +31,14 @@ Key key_in(const PassState& pass, const Resource& resource, const Json& object) 
   return full_key(pass, resource, {text_at(metadata, "namespace"), name});
 }
 
-const Binding& declared_binding(Gateway& gateway, const KindInfo& kind, bool Use::* right,
+const Binding& declared_binding(Gateway& gateway, const KindInfo& kind, const Key& key, bool Use::* right,
                                 std::string_view declaration) {
   const auto is_declared = [&](const Use& use) { return use.kind->resource == kind.resource && use.*right; };
   if (&kind.type != &type_of<Object>() && std::ranges::none_of(gateway.pass.spec.uses, is_declared)) {
     throw UsageError(format("the controller {0} writes {1} without declaring it: add .{2}<{1}>()",
                             gateway.pass.spec.name, kind.resource.kind, declaration));
   }
-  return binding_of(gateway, kind);
+  return binding_of(gateway, kind, {key.namespace_, key.name});
 }
 
 RecordPtr until_current(Gateway& gateway, const Binding& binding, const Key& key, RecordPtr current,
@@ -46,7 +46,7 @@ RecordPtr until_current(Gateway& gateway, const Binding& binding, const Key& key
   for (int attempts = 1;; ++attempts) {
     try {
       RecordPtr result = attempt(current);
-      gateway.pass.redactor.saw(binding.kind, result);
+      gateway.pass.redactor->saw(binding.kind, result);
       return result;
     } catch (const ApiError& error) {
       // For a creation, 404 means that the namespace is missing.
@@ -90,7 +90,7 @@ bool want_children_finalizer(PassState& pass) {
 
 void prepare_owner(Gateway& gateway, const KindInfo& kind, Owner owner, bool exists) {
   PassState& pass = gateway.pass;
-  if (owner == Owner::label && gateway.impersonates && !pass.spec.deleter) {
+  if (owner == Owner::label && gateway.impersonates() && !pass.spec.deleter) {
     throw UsageError(
         format("the controller {} makes children by label as a ServiceAccount, but would delete them with "
                "its own rights: add .deletes_as(...)",

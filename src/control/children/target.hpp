@@ -14,7 +14,7 @@ Parent parent_of(const PassState& pass);
 Key key_in(const PassState& pass, const Resource& resource, const Json& object);
 
 /// Throws `UsageError`, naming the line to add, for a typed kind that was not declared with this `right`.
-const Binding& declared_binding(Gateway& gateway, const KindInfo& kind, bool Use::* right,
+const Binding& declared_binding(Gateway& gateway, const KindInfo& kind, const Key& key, bool Use::* right,
                                 std::string_view declaration);
 
 /// Runs `attempt` on `current`, which may be null, and again on the live object for as long as it proves outdated.

@@ -39,7 +39,7 @@ Json without_fields(Json body, const std::vector<std::string>& paths) {
 class NamedChild {
  public:
   NamedChild(Gateway& gateway, const KindInfo& kind, Key name, const ChildOptions& options)
-      : binding(declared_binding(gateway, kind, &Use::owns, "owns")),
+      : binding(declared_binding(gateway, kind, name, &Use::owns, "owns")),
         key(std::move(name)),
         id(kind.resource.full_name(), key),
         owner(options.owner),
@@ -120,7 +120,7 @@ RecordPtr apply_child(Gateway& gateway, const KindInfo& kind, Json object, const
   NamedChild child(gateway, kind, key_in(pass, resource, object), options);
   Json wanted = apply_body(std::move(object), resource, child.key);
   std::vector<std::string> initial = paths_in_body(options.initial, resource);
-  const std::string job_digest = postpone_expiry(resource, wanted);
+  const std::string job_digest = postpone_expiry(pass, resource, wanted);
   if (!job_digest.empty()) initial.push_back(time_to_live_path);
   add_ties(parent_of(pass), resource, child.key, child.owner, wanted["metadata"]);
   check_in_scope(child.binding, child.key, wanted);
@@ -174,7 +174,7 @@ RecordPtr create_child_once(Gateway& gateway, const KindInfo& kind, const Key& n
   RecordPtr result = child.write(finished, [&](const RecordPtr& current, const ObjectMeta&) {
     if (current) return update_marks(gateway, resource, current, child.owner);
     Json body = apply_body(make(), resource, child.key);
-    postpone_expiry(resource, body);
+    postpone_expiry(pass, resource, body);
     add_ties(parent_of(pass), resource, child.key, child.owner, body["metadata"]);
     add_marks(parent_of(pass), resource, child.key, child.owner, body["metadata"]);
     check_in_scope(child.binding, child.key, body);
@@ -189,8 +189,8 @@ RecordPtr create_child_once(Gateway& gateway, const KindInfo& kind, const Key& n
 bool remove_child(Gateway& gateway, const KindInfo& kind, const Key& name, const ChildOptions& options,
                   Propagation propagation) {
   PassState& pass = gateway.pass;
-  const Binding& binding = declared_binding(gateway, kind, &Use::owns, "owns");
   const Key key = full_key(pass, kind.resource, name);
+  const Binding& binding = declared_binding(gateway, kind, key, &Use::owns, "owns");
   forget_job(pass, kind.resource, key);
   const auto remove = [&](const RecordPtr& current) -> RecordPtr {
     if (!current) return nullptr;

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 // Later releases know their own files by this line, so it must stay as it is.
 constexpr std::string_view heading = "# Written by `manifests --output`, which will replace this file.";
 
-constexpr std::array optional_files{"crds.yaml", "webhooks.yaml"};
+constexpr std::array optional_files{"crds.yaml", "extra.yaml", "webhooks.yaml"};
 
 bool is_ours(const fs::path& file) {
   if (!fs::is_regular_file(fs::symlink_status(file))) return false;

@@ -37,8 +37,8 @@ void check(const OperatorSpec& spec, const OperatorOptions& options, const std::
   if (image.empty() || !std::ranges::all_of(image, [](char c) { return c > ' ' && c <= '~'; })) {
     throw UsageError("--image must be like example.com/operator:1.0, with no spaces");
   }
-  if (!options.webhook_url.empty() || !options.webhook_cert_path.empty()) {
-    throw UsageError("manifests takes neither --webhook-url nor --webhook-cert-path");
+  if (!options.webhook_url.empty() || !options.webhook_cert_path.empty() || !options.metrics_cert_path.empty()) {
+    throw UsageError("manifests takes none of --webhook-url, --webhook-cert-path and --metrics-cert-path");
   }
   shard_count_of(options);
   for (const auto& controller : spec.controllers) controller->check();
@@ -78,6 +78,13 @@ std::string rbac_of(const OperatorSpec& spec, const OperatorOptions& options, co
     text += role_and_binding({where, role_name}, rules, account, is_unconfined ? why_cluster_wide(rules) : "");
   }
 
+  if (options.metrics_secure) {
+    Json reader =
+        labelled_object("rbac.authorization.k8s.io/v1", "ClusterRole", role_name + ".metrics-reader", spec.name);
+    reader["rules"].push_back({{"nonResourceURLs", Json::array({"/metrics"})}, {"verbs", Json::array({"get"})}});
+    text += document(reader, "# Bind this to the ServiceAccount that scrapes the metrics.\n");
+  }
+
   // Last, as `kubectl delete -f` goes in order, and this is what lets the operator release the others.
   const Protection protection = protection_of(spec, options.namespace_, options.watch_namespaces);
   Rights protecting;
@@ -103,6 +110,7 @@ bool is_passed_to_pods(std::string_view flag) {
                                  "--leader-elect",
                                  "--shards",
                                  "--metrics-bind-address",
+                                 "--metrics-secure",
                                  "--health-probe-bind-address",
                                  "--debug-bind-address",
                                  "--webhook-bind-address"};
@@ -128,9 +136,12 @@ std::vector<ManifestFile> manifests_of(const OperatorSpec& spec, const OperatorO
                     service_of(workload, webhook_service_name(spec), webhook_service_port, "webhooks"));
   }
   const Json metrics = service_of(workload, spec.name + "-metrics", metrics_port, "metrics");
+  std::string extra;
+  for (const auto& make : spec.manifest_makers) extra += yaml_documents(make(options));
   // The webhooks go last, as they refuse what they guard until a Pod serves them.
   std::vector<ManifestFile> files{{"crds.yaml", yaml_documents(deployed_crds(spec, site))},
                                   {"rbac.yaml", rbac_of(spec, options, rights)},
+                                  {"extra.yaml", extra},
                                   {"deployment.yaml", yaml_documents({deployment_of(workload), metrics})},
                                   {"webhooks.yaml", yaml_documents(webhooks)}};
   std::erase_if(files, [](const ManifestFile& file) { return file.text.empty(); });

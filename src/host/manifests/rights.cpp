@@ -7,6 +7,7 @@
 #include <skeg/model/error.hpp>
 
 #include "host/crds.hpp"
+#include "host/fingerprint_key.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -88,9 +89,10 @@ void Rights::grant(const std::vector<std::string>& namespaces, const Permission&
 bool Rights::is_implied(const Right& right) const {
   const auto given = [&](const std::string& where, const std::string& name) {
     const Right wider{where, right.group, right.resource, name, right.verb};
-    return wider != right && rights_.contains(wider);
+    const Right widest{where, "*", "*", name, right.verb};
+    return (wider != right && rights_.contains(wider)) || (widest != right && rights_.contains(widest));
   };
-  return given("", "") || given("", right.name) || given(right.namespace_, "");
+  return given("", "") || given("", right.name) || given(right.namespace_, "") || given(right.namespace_, right.name);
 }
 
 std::map<std::string, Json> Rights::rules() const {
@@ -124,11 +126,19 @@ Rights rights_of(const OperatorSpec& spec, const OperatorOptions& options) {
         throw UsageError(
             format("the controller {}: .allow() needs a resource and verbs, and no empty name", controller->name));
       }
-      rights.grant(options.watch_namespaces, permission);
+      if (!permission.when || permission.when()) rights.grant(options.watch_namespaces, permission);
+    }
+    if (controller->fingerprints) {
+      rights.grant({options.namespace_},
+                   {"", "secrets", {"get", "create", "patch"}, {fingerprint_secret_name(spec.name)}});
     }
   }
   grant_on_leases(rights, spec.name, options);
   if (options.install_crds) grant_on_crds(rights, spec);
+  if (options.metrics_secure) {
+    rights.grant({}, {"authentication.k8s.io", "tokenreviews", {"create"}});
+    rights.grant({}, {"authorization.k8s.io", "subjectaccessreviews", {"create"}});
+  }
   return rights;
 }
 

@@ -37,6 +37,7 @@ Json arguments_of(const Workload& workload) {
   }
   arguments.push_back(format("--health-probe-bind-address=:{}", probe_port));
   arguments.push_back(format("--metrics-bind-address=:{}", metrics_port));
+  if (options.metrics_secure) arguments.push_back("--metrics-secure");
   if (workload.serves_webhooks) arguments.push_back(format("--webhook-bind-address=:{}", webhook_port));
   for (const std::string& argument : workload.other_arguments) arguments.push_back(escaped_for_kubelet(argument));
   return arguments;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <thread>
 
 #include <skeg/host/options.hpp>
 
@@ -14,6 +15,7 @@
 #include "host/observe/diagnostics.hpp"
 #include "host/observe/observe_spec.hpp"
 #include "host/observe/probes.hpp"
+#include "host/observe/scrape_guard.hpp"
 
 namespace skeg::detail {
 
@@ -34,8 +36,8 @@ class Observatory {
   const std::shared_ptr<StandardMetrics>& metrics() const { return metrics_; }
 
   /// Opens the listeners, and logs their addresses. Throws `Error`, naming the flag, if one is malformed or taken.
-  /// The runtime must last until `close`.
-  void listen(const Runtime& runtime);
+  /// The runtime must last until `close`. The client is for asking who may read the metrics.
+  void listen(const Runtime& runtime, const Client& client);
 
   /// True once the caches are full, and false again when the replica begins to stop.
   void set_running(bool running) { running_ = running; }
@@ -44,20 +46,27 @@ class Observatory {
   void close();
 
  private:
-  void open(const std::string& flag, const std::string& address, const std::string& what, HttpServer::Handler handler);
+  void open(const std::string& flag, const std::string& address, const std::string& what, HttpServer::Handler handler,
+            std::optional<KeyPair> tls = {});
+  void serve_metrics(const Runtime& runtime, const Client& client);
+  void follow_certificate(HttpServer& server, KeyPair presented, const std::stop_token& stop) const;
 
   const std::string name_;
   const ObserveSpec spec_;
   const std::string probe_address_;
   const std::string metrics_address_;
   const std::string debug_address_;
+  const bool metrics_are_secure_;
+  const std::string metrics_certificate_folder_;
   const std::shared_ptr<StandardMetrics> metrics_ = std::make_shared<StandardMetrics>();
   const std::shared_ptr<PassHistory> history_;  // Null without a debug address.
   const std::shared_ptr<PassRecorder> recorder_;
   std::atomic<bool> running_ = false;
   std::optional<Probes> probes_;
   std::optional<Diagnostics> diagnostics_;
+  std::optional<ScrapeGuard> scrape_guard_;
   std::list<HttpServer> servers_;
+  std::jthread certificate_follower_;
 };
 
 }  // namespace skeg::detail

@@ -25,12 +25,6 @@ struct RunningPass {
 
 thread_local std::optional<RunningPass> running_pass;
 
-bool carries_secret(const Call& call) {
-  if (call.metadata_only) return false;
-  return is_secret(call.resource) || call.subresource == "token" || call.path.find("/secrets") != std::string::npos ||
-         call.path.ends_with("/token");
-}
-
 bool may_have_read_cached_secret(const PassReport& report, bool secrets_are_cached) {
   const bool reads_are_missing = report.reads.size() >= PassReport::most_listed;
   return is_secret(*report.resource) || (secrets_are_cached && reads_are_missing) ||

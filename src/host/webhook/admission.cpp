@@ -8,6 +8,7 @@
 #include <skeg/model/key.hpp>
 
 #include "client/exception_text.hpp"
+#include "client/secret_mask.hpp"
 #include "client/verbs/carry_over.hpp"
 #include "host/webhook/declarations.hpp"
 #include "model/base64.hpp"
@@ -110,7 +111,12 @@ Json admit(const AdmissionSpec& webhook, const Json& request, const std::stop_to
     if (!admission.warnings.empty()) response["warnings"] = admission.warnings;
     return response;
   } catch (...) {
-    const std::string cause = current_exception_text();
+    SecretMask mask;
+    if (is_secret(webhook.kind->resource)) {
+      mask.add_values_of(sent);
+      if (stored != nullptr) mask.add_values_of(*stored);
+    }
+    const std::string cause = mask.masked(current_exception_text());
     const Key key(text_at(request, "namespace"), text_at(request, "name"));
     Log().with("webhook", webhook_name(webhook)).with("object", key.str()).error("the handler failed: {}", cause);
     if (observer.handler_threw) observer.handler_threw(false);

@@ -4,11 +4,10 @@
 
 #include <skeg/client/client.hpp>
 
+#include "client/secret_mask.hpp"
 #include "host/webhook/rotation.hpp"
 
 namespace skeg::detail {
-
-inline const Resource secret_resource{.version = "v1", .kind = "Secret", .plural = "secrets"};
 
 /// Reads the Secret, renews its certificates if `rotation` says so, and gives what it then holds. Of replicas that
 /// race, one writes and the others take its result. Throws `Error` if the name is taken by somebody else's Secret.

@@ -35,13 +35,29 @@ LabelSelector namespace_selector(const AdmissionSpec& webhook, const WebhookSite
     selector.matchExpressions.push_back(
         {.key = "kubernetes.io/metadata.name", .operator_ = test, .values = std::move(names)});
   };
+  std::set<std::string> skipped;
+  if (is_needed_to_start(webhook.kind->resource)) skipped.insert(site.namespace_);
+  if (webhook.kind->builtin && webhook.kind->resource.namespaced && !webhook.options.include_system) {
+    skipped.insert({"kube-system", "kube-node-lease"});
+  }
   if (!site.watch_namespaces.empty()) {
     require("In", site.watch_namespaces);
-  } else if (is_needed_to_start(webhook.kind->resource)) {
-    require("NotIn", {site.namespace_});
+  } else if (!skipped.empty()) {
+    require("NotIn", {skipped.begin(), skipped.end()});
   }
   return selector;
 }
+
+/// A Node joins, and is freed of its taints, through these.
+bool is_needed_by_nodes(const Resource& resource) {
+  const std::string name = resource.full_name();
+  return name == "nodes" || name == "csinodes.storage.k8s.io" ||
+         name == "certificatesigningrequests.certificates.k8s.io";
+}
+
+constexpr const char* is_not_from_the_system =
+    "request.userInfo.username != 'system:kube-controller-manager' && !request.userInfo.groups.exists(group, group in "
+    "['system:nodes', 'system:bootstrappers', 'system:serviceaccounts:kube-system'])";
 
 Json rule_of(const AdmissionSpec& webhook) {
   const Resource& resource = webhook.kind->resource;
@@ -73,6 +89,9 @@ Json entry_of(const AdmissionSpec& webhook, const OperatorSpec& spec, const Webh
   for (std::size_t i = 0; i < options.conditions.size(); ++i) {
     entry["matchConditions"].push_back(
         {{"name", format("condition-{}", i + 1)}, {"expression", options.conditions[i]}});
+  }
+  if (is_needed_by_nodes(webhook.kind->resource) && !options.include_system) {
+    entry["matchConditions"].push_back({{"name", "not-the-system"}, {"expression", is_not_from_the_system}});
   }
   if (options.reinvoke) entry["reinvocationPolicy"] = "IfNeeded";
   return entry;

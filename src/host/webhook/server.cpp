@@ -9,7 +9,7 @@
 #include "client/backoff.hpp"
 #include "client/exception_text.hpp"
 #include "client/url_parts.hpp"
-#include "host/webhook/certificate_files.hpp"
+#include "host/certificate_files.hpp"
 #include "host/webhook/certificate_secret.hpp"
 #include "host/webhook/declarations.hpp"
 
@@ -162,7 +162,7 @@ void WebhookServer::present(const KeyPair& pair) {
 
 void WebhookServer::load_files() {
   CertificateFiles files;
-  count_read(observer_, [&] { files = read_certificate_files(folder_); });
+  count_read(observer_, [&] { files = read_certificate_files("webhook", folder_); });
   present(files.pair);
   if (files.authorities == site().ca_bundle) return;
   set_bundle(std::move(files.authorities));

@@ -129,8 +129,9 @@ TEST(Refusal, AWebhookThatEchoesASecretIsBlottedOut) {
   const detail::Call call{.resource = resource_of<Secret>(),
                           .verb = detail::Verb::create,
                           .body = R"({"data": {"a": "aHVudGVyMg=="}, "stringData": {"b": "ed"}})"};
-  EXPECT_EQ(detail::printable(call, "denied: hunter2 (aHVudGVyMg==) and ed"), "denied: *** (***) and ***");
-  EXPECT_THAT(detail::refusal(call, {.code = 403, .message = "weak: hunter2"}).what(), HasSubstr("weak: ***"));
+  EXPECT_EQ(detail::printable(call, "denied: hunter2 (aHVudGVyMg==) and ed"),
+            "denied: [secret] ([secret]) and [secret]");
+  EXPECT_THAT(detail::refusal(call, {.code = 403, .message = "weak: hunter2"}).what(), HasSubstr("weak: [secret]"));
 }
 
 TEST(Refusal, AnyBodyBecomesOneShortLine) {

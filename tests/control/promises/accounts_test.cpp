@@ -62,15 +62,56 @@ TEST_F(Accounts, MetadataOfUndeclaredKindsIsReadFromACacheAndTracked) {
   EXPECT_THAT(relay.requests([](const RelayedRequest& request) { return request.name == "other"; }), IsEmpty());
 }
 
-TEST_F(Accounts, MetadataComesFromTheOperatorsCacheWhateverTheAccountMayRead) {
+TEST_F(Accounts, MetadataIsOnlyForAnAccountThatMayReadIt) {
+  control<Thing>([](const Thing& thing, Pass<Thing>& pass) {
+    pass.apply(config_map(thing.metadata.name, "1"));
+    pass.get_metadata<ConfigMap>("other");  // So the kind is watched.
+    Access robot = pass.as("robot");
+    const std::string& call = thing.metadata.name;
+    pass.status().seen = call == "get"    ? robot.get_metadata<ConfigMap>("other").value().name
+                         : call == "list" ? robot.list_metadata<ConfigMap>({.labels = "x"}).at(0).name
+                                          : robot.owned_metadata<ConfigMap>().at(0).name;
+    return done();
+  }).owns<ConfigMap>();
+  put_config("other", "1", {{"x", "y"}});
+  for (const char* call : {"get", "list", "owned"}) create(call);
+  start();
+  for (const char* call : {"get", "list", "owned"}) {
+    ASSERT_TRUE(has_passes(call, 1));
+    ASSERT_EQ(thing(call).status.seen, "") << call;
+    EXPECT_TRUE(reports(call, ":robot\" cannot ")) << call;
+  }
+  grant("list");
+  EXPECT_TRUE(sees("get", "other") && sees("list", "other") && sees("owned", "owned"));
+}
+
+TEST_F(Accounts, ADeniedAccountStartsNoWatch) {
   control<Thing>([](const Thing&, Pass<Thing>& pass) {
-    pass.status().seen = pass.as("nobody").get_metadata<ConfigMap>("other").value_or(ObjectMeta{}).name;
+    Access secrets = pass.as("nobody").of(resource_of<Secret>());
+    const Object secret{.apiVersion = "v1", .kind = "Secret", .metadata = {.name = "s"}};
+    const std::vector<std::function<void()>> calls{
+        [&] { secrets.get("s"); },        [&] { secrets.list(); },
+        [&] { secrets.owned(); },         [&] { secrets.get_metadata("s"); },
+        [&] { secrets.list_metadata(); }, [&] { secrets.owned_metadata(); },
+        [&] { secrets.apply(secret); },   [&] { secrets.contribute(secret); },
+        [&] { secrets.remove("s"); },     [&] { secrets.create_once<Object>("s", [&] { return Object(secret); }); }};
+    pass.status().count = 0;
+    for (const auto& call : calls) {
+      try {
+        call();
+      } catch (const ApiError& error) {
+        pass.status().count += error.code() == 403 ? 1 : 0;
+      }
+    }
     return done();
   });
-  put_config("other", "1");
   create("a");
   start();
-  EXPECT_TRUE(sees("a", "other"));
+  ASSERT_TRUE(becomes_ready("a"));
+  EXPECT_EQ(thing("a").status.count, 10);
+  EXPECT_THAT(
+      relay.requests([](const RelayedRequest& request) { return request.watch && request.resource == "secrets"; }),
+      IsEmpty());
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ TEST_F(BadInput, AnExceptionThatQuotesASecretLosesTheValue) {
   create("a");
   start();
   ASSERT_TRUE(has_passes("a", 1));
-  EXPECT_EQ(condition("a").message, "cannot connect to db://app:[secret]@host");
+  EXPECT_EQ(condition("a").message, "cannot connect to db://[secret]:[secret]@host");
 }
 
 TEST_F(BadInput, AnObjectThatDoesNotFitIsNamedWithItsFieldAndHarmsNoOther) {

@@ -8,14 +8,12 @@
 #include <skeg/testing/cluster.hpp>
 
 #include "host/operator_spec.hpp"
+#include "support/deployed.hpp"
 
 namespace skeg::test {
 
-/// It checks the right to set blockOwnerDeletion, as OpenShift does.
 inline const testing::Cluster& strict_cluster() {
-  static const testing::Cluster instance{
-      {.api_server_flags = {"--enable-admission-plugins=OwnerReferencesPermissionEnforcement"},
-       .controller_manager = false}};
+  static const testing::Cluster instance{{.api_server_flags = {strict_owners}, .controller_manager = false}};
   return instance;
 }
 

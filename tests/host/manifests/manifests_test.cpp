@@ -55,11 +55,12 @@ std::string text_of(const fs::path& file) {
 
 TEST(Manifests, ByDefaultTwoReplicasElectALeaderAndOpenOnlyProbesAndMetrics) {
   const std::string text = manifests("widget-operator").output;
-  EXPECT_THAT(kinds_in(text), ElementsAre("CustomResourceDefinition", "ServiceAccount", "ClusterRole",
-                                          "ClusterRoleBinding", "Role", "RoleBinding", "Deployment", "Service"));
+  EXPECT_THAT(kinds_in(text),
+              ElementsAre("CustomResourceDefinition", "ServiceAccount", "ClusterRole", "ClusterRoleBinding", "Role",
+                          "RoleBinding", "ClusterRole", "Deployment", "Service"));
   EXPECT_EQ(spec_of("Deployment", text)["replicas"], 2);
   EXPECT_THAT(arguments_in(text), ElementsAre("--namespace=ops", "--leader-elect", "--health-probe-bind-address=:8081",
-                                              "--metrics-bind-address=:8080"));
+                                              "--metrics-bind-address=:8080", "--metrics-secure"));
 }
 
 TEST(Manifests, WithoutALeaseThereIsNeverASecondPod) {
@@ -78,7 +79,7 @@ TEST(Manifests, FlagsReachThePodsApartFromThoseOfThisMachine) {
   EXPECT_THAT(arguments_in(text),
               ElementsAre("--namespace=ops", "--watch-namespace=a", "--watch-namespace=b", "--install-crds",
                           "--shards=8", "--health-probe-bind-address=:8081", "--metrics-bind-address=:8080",
-                          "--shutdown-timeout=1m", "--log-format=json"));
+                          "--metrics-secure", "--shutdown-timeout=1m", "--log-format=json"));
   EXPECT_EQ(spec_of("Deployment", text)["template"]["spec"]["terminationGracePeriodSeconds"], 75);
 }
 
@@ -88,15 +89,18 @@ TEST(Manifests, TheKubeletExpandsNothingInAFlag) {
 }
 
 TEST(Manifests, WatchedNamespacesGiveRolesAndSayWhatIsLeftClusterWide) {
-  EXPECT_THAT(manifests("widget-operator", {"--watch-namespace=ops"}).output, Not(HasSubstr("ClusterRole")));
-  for (const Json& object : parse_yaml(manifests("widget-operator", {"--watch-namespace=a"}).output)) {
+  const std::string plain = "--metrics-secure=false";
+  EXPECT_THAT(manifests("widget-operator", {"--watch-namespace=ops", plain}).output, Not(HasSubstr("ClusterRole")));
+  EXPECT_THAT(manifests("widget-operator", {"--watch-namespace=ops"}).output,
+              HasSubstr("cluster_wide:\n#   \"subjectaccessreviews\"\n#   \"tokenreviews\"\napiVersion"));
+  for (const Json& object : parse_yaml(manifests("widget-operator", {"--watch-namespace=a", plain}).output)) {
     if (object["kind"] != "ClusterRole") continue;
     for (const Json& rule : object["rules"]) {
       const std::string name = rule["resources"][0] == "namespaces" ? "a" : "widget-operator.ops";
       EXPECT_EQ(rule.value("resourceNames", Json()), Json::array({name})) << rule;
     }
   }
-  EXPECT_THAT(manifests("secret-mirror", {"--watch-namespace=a"}).output,
+  EXPECT_THAT(manifests("secret-mirror", {"--watch-namespace=a", plain}).output,
               HasSubstr("cluster-scoped or declared cluster_wide:\n#   \"namespaces\"\napiVersion"));
 }
 

@@ -127,6 +127,7 @@ TEST(GeneratedRights, SufficeForFinalizersDeletionsAndEvents) {
   const testing::Process process = deployed(cluster, "secret-mirror");
   const Client source = cluster.client().in(cluster.make_namespace());
   const Key copy{cluster.make_namespace(), "shared"};
+  cluster.kubectl({"annotate", "namespace", copy.namespace_, "skeg.example/mirror-from=" + source.default_namespace()});
   const auto mirror = [&](const std::string& name, const std::string& selector) {
     source.create(Secret{.metadata = {.name = name, .annotations = {{"skeg.example/mirror-to", selector}}}});
   };

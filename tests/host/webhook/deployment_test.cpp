@@ -1,5 +1,6 @@
 #include "host/webhook/deployment.hpp"
 
+#include <skeg/k8s/coordination/v1.hpp>
 #include <skeg/k8s/core/v1.hpp>
 
 #include "fixture.hpp"
@@ -26,6 +27,41 @@ TEST(WebhookDeployment, VersionsMergeIntoOneCrdWithOneStored) {
   EXPECT_EQ(
       crds[0]["spec"]["conversion"]["webhook"]["clientConfig"],
       parse_json(R"({"service": {"name": "ropes-webhook", "namespace": "home", "path": "/convert", "port": 443}})"));
+}
+
+TEST(WebhookDeployment, AnOperatorThatIsDownDoesNotKeepTheClusterFromStarting) {
+  using k8s::coordination::v1::Lease;
+  using k8s::core::v1::ConfigMap;
+  using k8s::core::v1::Node;
+  const Labels chosen{{"recovery", "test"}};
+  const auto allow = [](const auto&, auto&) { return allowed(); };
+  OperatorSpec spec{.name = "down"};
+  add_validator<Lease>(spec, allow, {.objects = "recovery"});
+  add_validator<ConfigMap>(spec, allow, {.objects = "recovery"});
+  add_validator<Node>(spec, allow, {.objects = "recovery"});
+  add_validator<ConfigMap>(spec, allow, {.name = "strict", .objects = "recovery=strict", .include_system = true});
+  const Client admin = cluster().client();
+  const auto registered = decode<Object>(webhook_configurations(spec, {.namespace_ = "home"}).at(0));
+  admin.create(registered);
+  const auto is_blocked = [](const Client& client, const auto& object) {
+    try {
+      client.create(object, {.dry_run = true});
+      return false;
+    } catch (const ApiError& error) {
+      EXPECT_THAT(error.what(), HasSubstr("failed calling webhook"));
+      return true;
+    }
+  };
+  const ObjectMeta metadata{.name = "a", .labels = chosen};
+  EXPECT_TRUE(testing::eventually([&] { return is_blocked(admin, Lease{.metadata = metadata}); }));
+  EXPECT_FALSE(is_blocked(admin.in("kube-node-lease"), Lease{.metadata = metadata}));
+  EXPECT_FALSE(is_blocked(admin.in("kube-system"), ConfigMap{.metadata = metadata}));
+  EXPECT_TRUE(
+      is_blocked(admin.in("kube-system"), ConfigMap{.metadata = {.name = "a", .labels = {{"recovery", "strict"}}}}));
+  EXPECT_TRUE(is_blocked(admin, Node{.metadata = metadata}));
+  EXPECT_FALSE(is_blocked(Client(cluster().user("system:node:a", {"system:nodes", "system:masters"})),
+                          Node{.metadata = metadata}));
+  admin.of(admin.resolve(registered.apiVersion, registered.kind)).remove("down");
 }
 
 TEST(WebhookDeployment, AWebhookOnPodsSparesTheOperatorsOwnUnlessNamespacesAreNamed) {

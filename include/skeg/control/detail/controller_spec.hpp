@@ -78,6 +78,7 @@ struct ControllerSpec {
   bool spec_changes_only = false;
   bool foreign = false;
   bool cleans_up_deselected = false;
+  bool fingerprints = false;
   std::shared_ptr<TriggerSlot> trigger;
 };
 

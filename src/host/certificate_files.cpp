@@ -1,4 +1,4 @@
-#include "host/webhook/certificate_files.hpp"
+#include "host/certificate_files.hpp"
 
 #include <system_error>
 #include <utility>
@@ -15,12 +15,12 @@ PemInput pem_file(const std::string& role, const std::filesystem::path& path) {
 
 }  // namespace
 
-CertificateFiles read_certificate_files(const std::filesystem::path& folder) {
-  const PemInput certificate = pem_file("webhook certificate", folder / "tls.crt");
-  auto [chain, key] = read_client_pair(certificate, pem_file("webhook key", folder / "tls.key"));
+CertificateFiles read_certificate_files(const std::string& use, const std::filesystem::path& folder) {
+  const PemInput certificate = pem_file(use + " certificate", folder / "tls.crt");
+  auto [chain, key] = read_client_pair(certificate, pem_file(use + " key", folder / "tls.key"));
   CertificateFiles files{.pair = {.certificate = std::move(chain), .key = std::move(key)}};
   if (std::error_code ignored; std::filesystem::exists(folder / "ca.crt", ignored)) {
-    const PemInput authorities = pem_file("webhook authority", folder / "ca.crt");
+    const PemInput authorities = pem_file(use + " authority", folder / "ca.crt");
     if (!trimmed(authorities.text).empty()) files.authorities = read_certificates(authorities);
   }
   return files;

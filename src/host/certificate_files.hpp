@@ -13,7 +13,7 @@ struct CertificateFiles {
 };
 
 /// Reads tls.crt, tls.key and ca.crt by path, so that a swapped link is followed. Throws `ConfigError`, naming the
-/// file, if one is malformed or the key is not the certificate's.
-CertificateFiles read_certificate_files(const std::filesystem::path& folder);
+/// file, if one is malformed or the key is not the certificate's. `use` is for that message, as in "webhook".
+CertificateFiles read_certificate_files(const std::string& use, const std::filesystem::path& folder);
 
 }  // namespace skeg::detail
