@@ -1,6 +1,8 @@
-// A controller of a kind that it does not own. It copies each annotated Secret into the namespaces that match:
+// A controller of a kind that it does not own. It copies each annotated Secret into the namespaces that match, and
+// that agree to take copies from the Secret's namespace:
 //
-//   kubectl annotate secret registry skeg.example/mirror-to=team=web
+//   kubectl annotate secret registry --namespace infra skeg.example/mirror-to=team=web
+//   kubectl annotate namespace shop skeg.example/mirror-from=infra,certificates
 
 #include <string>
 
@@ -11,6 +13,14 @@ using skeg::k8s::core::v1::Namespace;
 using skeg::k8s::core::v1::Secret;
 
 constexpr auto mirror_to = "skeg.example/mirror-to";
+constexpr auto mirror_from = "skeg.example/mirror-from";
+
+// The operator may write Secrets everywhere. Without this, so could anyone who may create one somewhere.
+bool accepts(const Namespace& target, const std::string& source) {
+  const auto sources = target.metadata.annotations.find(mirror_from);
+  return sources != target.metadata.annotations.end() &&
+         ("," + sources->second + ",").find("," + source + ",") != std::string::npos;
+}
 
 skeg::Outcome reconcile(const Secret& secret, skeg::Pass<Secret>& pass) {
   skeg::Selector targets;
@@ -24,6 +34,7 @@ skeg::Outcome reconcile(const Secret& secret, skeg::Pass<Secret>& pass) {
   // The list is remembered, so a namespace that appears or is relabelled later brings another pass.
   for (const Namespace& target : pass.list<Namespace>({.labels = targets})) {
     if (target.metadata.name == secret.metadata.namespace_ || !target.metadata.deletionTimestamp.empty()) continue;
+    if (!accepts(target, secret.metadata.namespace_)) continue;
     const Secret copy{.metadata = {.name = secret.metadata.name, .namespace_ = target.metadata.name},
                       .data = secret.data,
                       .type = secret.type};

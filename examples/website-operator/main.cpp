@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 
-#include <skeg/control/sha256.hpp>
 #include <skeg/k8s/apps/v1.hpp>
 #include <skeg/k8s/core/v1.hpp>
 #include <skeg/skeg.hpp>
@@ -45,18 +44,18 @@ skeg::Labels labels_for(const Website& site, const std::optional<Deployment>& ex
   return existing ? existing->spec.selector->matchLabels : skeg::Labels{{"skeg.example/website", site.metadata.uid}};
 }
 
-std::string checksum(const core::ConfigMap& theme) { return skeg::Sha256(skeg::Json(theme.data).dump()).hex(); }
+constexpr auto theme_annotation = "skeg.example/theme";
 
-Deployment deployment_for(const Website& site, const skeg::Labels& labels, const core::ConfigMap& theme) {
+Deployment deployment_for(const Website& site, const skeg::Labels& labels, const std::string& fingerprint) {
   Deployment deployment{.metadata = {.name = site.metadata.name}};
   deployment.spec.replicas = site.spec.replicas;
   deployment.spec.selector = skeg::LabelSelector{.matchLabels = labels};
   deployment.spec.template_ = {
-      .metadata = {.annotations = {{"skeg.example/theme", checksum(theme)}}, .labels = labels},
+      .metadata = {.annotations = {{theme_annotation, fingerprint}}, .labels = labels},
       .spec = {.containers = {{.name = "web",
                                .image = "nginx:1.27",
                                .volumeMounts = {{.name = "theme", .mountPath = "/usr/share/nginx/html"}}}},
-               .volumes = {{.name = "theme", .configMap = {{.name = theme.metadata.name}}}}}};
+               .volumes = {{.name = "theme", .configMap = {{.name = site.spec.theme}}}}}};
   return deployment;
 }
 
@@ -68,8 +67,10 @@ skeg::Outcome reconcile(const Website& site, skeg::Pass<Website>& pass) {
   const auto theme = pass.get<core::ConfigMap>(site.spec.theme);  // Runs again when it appears, changes or goes.
   if (!theme) return skeg::waiting("ThemeMissing", "no ConfigMap " + site.spec.theme);
 
-  const skeg::Labels labels = labels_for(site, pass.get<Deployment>(site.metadata.name));
-  const Deployment live = pass.apply(deployment_for(site, labels, *theme));
+  auto existing = pass.get<Deployment>(site.metadata.name);
+  const skeg::Labels labels = labels_for(site, existing);
+  const std::string stored = existing ? existing->spec.template_.metadata.annotations[theme_annotation] : "";
+  const Deployment live = pass.apply(deployment_for(site, labels, pass.fingerprint(theme->data, stored)));
   if (site.spec.expose) pass.apply(service_for(site, labels));
   pass.prune();
 
@@ -79,7 +80,7 @@ skeg::Outcome reconcile(const Website& site, skeg::Pass<Website>& pass) {
 
 skeg::Operator make_operator() {
   skeg::Operator op{"website-operator"};
-  op.control<Website>(reconcile).owns<Deployment>().owns<core::Service>().reads<core::ConfigMap>();
+  op.control<Website>(reconcile).owns<Deployment>().owns<core::Service>().reads<core::ConfigMap>().fingerprints();
   return op;
 }
 

@@ -2,6 +2,8 @@
 
 #include <skeg/model/yaml.hpp>
 
+#include "support/deployed.hpp"
+
 namespace skeg::test {
 
 testing::Cluster& example_cluster() {
@@ -10,6 +12,7 @@ testing::Cluster& example_cluster() {
   };
   static testing::Cluster cluster({.crds = {crd_of_program("website-operator"), crd_of_program("widget-operator"),
                                             crd_of_program("bucket-operator")},
+                                   .api_server_flags = {strict_owners},
                                    .audit = true,
                                    .kubelet = testing::KubeletOptions{}});
   return cluster;

@@ -145,6 +145,13 @@ class SecretMirror : public Example {
     admin.patch<Namespace>(namespace_, Patch::merge({{"metadata", {{"labels", {{"team", team}}}}}}));
   }
 
+  std::string make_receiver(const std::string& sources) const {
+    std::string name = example_cluster().make_namespace();
+    admin.patch<Namespace>(name,
+                           Patch::merge({{"metadata", {{"annotations", {{"skeg.example/mirror-from", sources}}}}}}));
+    return name;
+  }
+
   void put_source(const std::string& value, bool mirrored = true) const {
     Secret source{.metadata = {.name = "registry"}, .data = {{"token", value}}};
     if (mirrored) source.metadata.annotations["skeg.example/mirror-to"] = "team=" + home;
@@ -159,10 +166,31 @@ class SecretMirror : public Example {
   }
 };
 
+TEST_F(SecretMirror, WritesOnlyWhereTheNamespaceAgrees) {
+  const std::string willing = make_receiver(home);
+  const std::string lookalike = make_receiver(home + "x");
+  example_cluster().kubectl({"-n", home, "create", "role", "secrets", "--verb=create", "--resource=secrets"});
+  example_cluster().kubectl({"-n", home, "create", "rolebinding", "secrets", "--role=secrets", "--user=mallory"});
+  const Client mallory = Client(example_cluster().user("mallory")).in(home);
+  const Secret source{
+      .metadata = {.name = "registry", .annotations = {{"skeg.example/mirror-to", "kubernetes.io/metadata.name"}}},
+      .data = {{"token", "one"}}};
+  ASSERT_TRUE(eventually([&] { return !mallory.create(source).metadata.uid.empty(); }));
+  start({}, true);
+  ASSERT_TRUE(holds(willing, "one"));
+  // A pass has gone through every namespace once the next has begun.
+  admin.patch<Secret>("registry", Patch::merge({{"stringData", {{"token", "two"}}}}));
+  ASSERT_TRUE(holds(willing, "two"));
+  EXPECT_FALSE(admin.get<Secret>({"kube-system", "registry"}));
+  EXPECT_FALSE(admin.get<Secret>({lookalike, "registry"}));
+  admin.remove<Secret>("registry");
+  admin.wait_for_removal<Secret>("registry");
+}
+
 TEST_F(SecretMirror, FollowsTheSecretAndTheNamespacesAndTakesNothingOver) {
-  const std::string first = example_cluster().make_namespace();
-  const std::string late = example_cluster().make_namespace();
-  const std::string taken = example_cluster().make_namespace();
+  const std::string first = make_receiver(home);
+  const std::string late = make_receiver("other," + home);
+  const std::string taken = make_receiver(home);
   admin.in(taken).create(Secret{.metadata = {.name = "registry"}, .data = {{"token", "theirs"}}});
   label(first, home);
   label(taken, home);

@@ -163,8 +163,15 @@ TEST(ExploringExamples, SecretMirrorAcrossNamespaces) {
   const Secret secret{.metadata = {.name = "registry", .annotations = {{mirror::mirror_to, "team=web"}}},
                       .stringData = {{"token", "one"}}};
   const auto web = [](const char* name) { return Namespace{.metadata = {.name = name, .labels = {{"team", "web"}}}}; };
+  const auto agree = [](const Client& client) {
+    const Json annotations{{mirror::mirror_from, client.default_namespace()}};
+    for (const char* name : {"blog", "shop"}) {
+      client.patch<Namespace>(name, Patch::merge({{"metadata", {{"annotations", annotations}}}}));
+    }
+  };
   expect_passed(explore(mirror::make_operator,
-                        {{.create = {secret, web("blog"), web("shop")}, .until = exists<Secret>({"shop", "registry"})},
+                        {{.create = {secret, web("blog"), web("shop")}},
+                         {.change = agree, .until = exists<Secret>({"shop", "registry"})},
                          {.change = patching<Namespace>("shop", R"({"metadata": {"labels": {"team": null}}})"),
                           .until = is_gone<Secret>({"shop", "registry"})},
                          {.change = removing<Secret>("registry"), .until = is_gone<Secret>({"blog", "registry"})}}));

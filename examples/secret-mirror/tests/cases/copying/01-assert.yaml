@@ -4,4 +4,4 @@ metadata:
   name: registry
   namespace: secret-mirror-target
 data:
-  token: c2Vjb25k
+  token: Zmlyc3Q=

@@ -4,4 +4,4 @@ metadata:
   name: registry
   namespace: secret-mirror-target
 data:
-  token: Zmlyc3Q=
+  token: c2Vjb25k
