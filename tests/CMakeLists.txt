@@ -36,7 +36,7 @@ target_compile_options(control_simulation_test PRIVATE $<$<CONFIG:Release,RelWit
 add_dependencies(host_webhook_test webhook-operator)
 target_link_libraries(k8s_generator_test PRIVATE skeg_generator)
 add_dependencies(k8s_test skeg-generate-builtins)
-add_dependencies(host_observe_test website-operator)
+add_dependencies(host_observe_test website-operator widget-operator)
 add_dependencies(cache_watcher_test cache-pods)
 if(TARGET skeg::tracing)
   skeg_add_program(traced-operator host/observe/traced skeg::tracing)
@@ -49,7 +49,7 @@ add_dependencies(host_manifests_test secret-mirror webhook-operator website-oper
 include(soak/soak.cmake)
 # The longest start first.
 set_tests_properties(operators/bundles operators/plans testing/explorer tools/new PROPERTIES COST 300 TIMEOUT 2400)
-set_tests_properties(operators/writer PROPERTIES COST 200)
+set_tests_properties(operators/tenancy operators/writer PROPERTIES COST 200)
 
 if(SKEG_BUILD_FUZZERS)
   file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)

@@ -5,6 +5,7 @@
 
 #include "programs.hpp"
 #include "samples.hpp"
+#include "support/paths.hpp"
 
 namespace compatibility {
 namespace {
@@ -46,7 +47,7 @@ TEST_F(StoredInstance, ThatFinishedIsOnlyMarkedRestartsNoPodAndIsCleanedUp) {
   const skeg::Object stored_server = deployments.get("server").value();
   const skeg::Object stored_child = instances.get("till").value();
 
-  const ShippedOperator running("skeg-plans", "stored-plans", {"--webhook-bind-address=0"});
+  const ShippedOperator running("skeg-plans", "stored-plans", {"--webhook-bind-address=0", "--use-own-identity"});
   ASSERT_TRUE(running.settles(2));
   ASSERT_TRUE(skeg::testing::eventually(
       [&] { return instances.get("shop").value().fields.at("status").at("conditions").at(0).at("status") == "True"; }));
@@ -74,6 +75,31 @@ TEST_F(StoredInstance, ThatFinishedIsOnlyMarkedRestartsNoPodAndIsCleanedUp) {
   expect_all_but_packages_to_go(objects);
 }
 
+TEST_F(StoredInstance, WithNoAccountKeepsItsObjectsAndSaysWhatItNeeds) {
+  const std::vector<skeg::Object> objects = restore("plans_finished.yaml");
+  const skeg::Client instances = of("stored-plans", "kudo.dev/v1beta1", "Instance");
+  const skeg::Json stored_server = of("stored-plans", "apps/v1", "Deployment").get("server").value().fields.at("spec");
+  const auto ready = [&] { return instances.get("shop").value().fields.at("status").at("conditions").at(0); };
+  const ShippedOperator running("skeg-plans", "stored-plans", {"--webhook-bind-address=0"});
+  ASSERT_TRUE(skeg::testing::eventually([&] { return ready().at("reason") == "NoServiceAccount"; })) << ready();
+  ASSERT_TRUE(running.settles(0));
+  EXPECT_THAT(ready().at("message").get<std::string>(), ::testing::HasSubstr("set spec.serviceAccountName"));
+  EXPECT_THAT(running.writes(), ::testing::Each(::testing::ContainsRegex("^PATCH (instances|controllerrevisions)")));
+
+  const std::string granted = skeg::testing::Process({skeg::test::program_path("kubectl-kudo").string(), "grant",
+                                                      "--instance=shop", "--cluster-rights", "--namespace=stored-plans",
+                                                      "--kubeconfig=" + cluster().kubeconfig().string()})
+                                  .wait()
+                                  .output;
+  EXPECT_THAT(granted, ::testing::HasSubstr("stored-plans/till now acts as kudo-shop-"));
+  ASSERT_TRUE(skeg::testing::eventually([&] { return ready().at("status") == "True"; })) << ready();
+  instances.patch("shop", skeg::Patch::merge({{"spec", {{"planExecution", {{"planName", "deploy"}}}}}}));
+  ASSERT_EQ(ended_run(instances, "shop", "deploy").at("status"), "COMPLETE");
+  EXPECT_EQ(of("stored-plans", "apps/v1", "Deployment").get("server").value().fields.at("spec"), stored_server);
+  instances.remove("shop");
+  expect_all_but_packages_to_go(objects);
+}
+
 TEST_F(StoredInstance, ThatWasRunningGoesOnFromItsStepWithItsCopyOfTheVersion) {
   const std::vector<skeg::Object> objects = restore("plans_running.yaml");
   const skeg::Client instances = of("stored-running-plan", "kudo.dev/v1beta1", "Instance");
@@ -81,7 +107,8 @@ TEST_F(StoredInstance, ThatWasRunningGoesOnFromItsStepWithItsCopyOfTheVersion) {
   const auto artifact = std::ranges::find(objects, "Secret", &skeg::Object::kind);
   ASSERT_NE(artifact, objects.end());
 
-  const ShippedOperator running("skeg-plans", "stored-running-plan", {"--webhook-bind-address=0"});
+  const ShippedOperator running("skeg-plans", "stored-running-plan",
+                                {"--webhook-bind-address=0", "--use-own-identity"});
   ASSERT_TRUE(running.settles(1));
   expect_kept_by_present_crds(objects, "kudo.dev/v1beta1");
   ASSERT_THAT(running.writes(),
@@ -113,7 +140,8 @@ TEST_F(StoredInstance, ThatStoppedBeforeItNotedAWriteKnowsTheObjectByItsMarks) {
   instances.patch("mill", skeg::Patch::json(skeg::Json::array({{{"op", "remove"}, {"path", tasks}}})),
                   {.subresource = "status"});
 
-  const ShippedOperator running("skeg-plans", "stored-running-plan", {"--webhook-bind-address=0"});
+  const ShippedOperator running("skeg-plans", "stored-running-plan",
+                                {"--webhook-bind-address=0", "--use-own-identity"});
   const auto is_noted = [&](const skeg::Object& mill) { return mill.fields.contains(skeg::Json::json_pointer(tasks)); };
   instances.wait_for("mill", is_noted, skeg::testing::default_timeout);
   ASSERT_TRUE(running.settles(1));

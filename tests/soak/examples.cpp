@@ -1,7 +1,6 @@
 // What the soak asks of the example operators.
 
-#include <skeg/control/sha256.hpp>
-
+#include "control/fingerprinter.hpp"
 #include "model/base64.hpp"
 #include "soak/inspection.hpp"
 
@@ -76,16 +75,24 @@ void write_theme(const Api& api, const std::string& name, const std::string& pag
 void expect_website(const Json& site, Inspection& check) {
   const std::string name = text(site, "/metadata/name");
   const bool exposed = field(site, "/spec/expose") == true;
-  Sha256 checksum;
+  std::string pages;
   for (const Json& theme : check.all(config_maps, "websites")) {
-    if (text(theme, "/metadata/name") != text(site, "/spec/theme")) continue;
-    checksum.add(theme.at("data").dump());
+    if (text(theme, "/metadata/name") == text(site, "/spec/theme")) pages = theme.at("data").dump();
   }
+  const auto stored_key = [&](const std::stop_token&) {
+    for (const Json& secret : check.all(secrets, "")) {
+      if (text(secret, "/metadata/name") != "website-operator-fingerprint-key") continue;
+      return detail::base64_decode(text(secret, "/data/key")).value_or("");
+    }
+    return std::string("none yet");
+  };
+  const std::string fingerprint = detail::Fingerprinter{.key = stored_key}.of(
+      {.group = "skeg.example", .plural = "websites"}, {"websites", name}, pages, {});
   check.ready(true);
   check.has({{"/status/url", exposed ? Json("https://" + text(site, "/spec/host")) : Json()}});
   check.child(deployments, name,
               {{"/spec/replicas", field(site, "/spec/replicas")},
-               {"/spec/template/metadata/annotations/skeg.example~1theme", checksum.hex()},
+               {"/spec/template/metadata/annotations/skeg.example~1theme", fingerprint},
                {"/spec/template/spec/volumes/0/configMap/name", text(site, "/spec/theme")}});
   if (exposed) check.child(services, name, {{"/spec/selector/skeg.example~1website", text(site, "/metadata/uid")}});
 }
@@ -131,7 +138,9 @@ void expect_mirrored(const Json& secret, Inspection& check) {
 
 Workload mirrors() {
   const auto join = [](const Api& api, const std::string& name, const std::string& team) {
-    api.merge({namespaces, "", name}, {{"metadata", {{"labels", {{"team", team}}}}}});
+    api.merge(
+        {namespaces, "", name},
+        {{"metadata", {{"labels", {{"team", team}}}, {"annotations", {{"skeg.example/mirror-from", "originals"}}}}}});
   };
   return {.program = "secret-mirror",
           .flags = {"--shards=6"},

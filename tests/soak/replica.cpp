@@ -53,8 +53,8 @@ Replica::Replica(const testing::Cluster& cluster, const Workload& workload, test
   command_.insert(
       command_.end(),
       {"--kubeconfig=" + cluster.kubeconfig(config).string(), "--workers=4", "--lease-duration=8s",
-       "--renew-deadline=6s", "--metrics-bind-address=" + address_of(metrics_port_), "--health-probe-bind-address=0",
-       index == 0 ? "--debug-bind-address=0" : "--debug-bind-address=127.0.0.1:0",
+       "--renew-deadline=6s", "--metrics-bind-address=" + address_of(metrics_port_), "--metrics-secure=false",
+       "--health-probe-bind-address=0", index == 0 ? "--debug-bind-address=0" : "--debug-bind-address=127.0.0.1:0",
        "--webhook-bind-address=" + address_of(webhook_port_)});
   if (workload.webhooks) command_.push_back("--webhook-url=https://" + address_of(webhook_port_));
 }

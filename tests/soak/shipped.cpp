@@ -6,12 +6,12 @@
 namespace skeg::soak {
 namespace {
 
-void grant_deployer(const Api& api) {
+void grant_deployer(const Api& api, const std::string& home) {
   const std::string rbac = "rbac.authorization.k8s.io/v1";
-  api.apply({{"v1", "ServiceAccount", "serviceaccounts"}, "bundles", "deployer"}, Json::object());
-  api.apply({{rbac, "Role", "roles"}, "bundles", "deployer"},
+  api.apply({{"v1", "ServiceAccount", "serviceaccounts"}, home, "deployer"}, Json::object());
+  api.apply({{rbac, "Role", "roles"}, home, "deployer"},
             yaml("rules: [{apiGroups: [''], resources: [configmaps, secrets], verbs: ['*']}]"));
-  api.apply({{rbac, "RoleBinding", "rolebindings"}, "bundles", "deployer"},
+  api.apply({{rbac, "RoleBinding", "rolebindings"}, home, "deployer"},
             yaml("{roleRef: {kind: Role, name: deployer}, subjects: [{kind: ServiceAccount, name: deployer}]}"));
 }
 
@@ -52,7 +52,7 @@ Workload bundles() {
           .parents = {"smith.atlassian.com/v1", "Bundle", "bundles"},
           .namespace_ = "bundles",
           .children = {{config_maps, yaml("data: {value: spoiled}")}, {secrets, yaml("stringData: {value: spoiled}")}},
-          .prepare = grant_deployer,
+          .prepare = [](const Api& api) { grant_deployer(api, "bundles"); },
           .invent = invent_bundle,
           .demand = yaml("spec: {resources: []}"),
           .expect = expect_bundle};
@@ -87,6 +87,7 @@ spec:
 )";
 
 void install_package(const Api& api) {
+  grant_deployer(api, "plans");
   api.apply({{"kudo.dev/v1beta1", "Operator", "operators"}, "plans", "app"}, Json::object());
   for (const std::string version : {"1.0.0", "1.0.1"}) {
     Json fields = yaml(package);
@@ -117,6 +118,7 @@ void expect_instance(const Json& instance, Inspection& check) {
 
 Workload plans() {
   return {.program = "skeg-plans",
+          .flags = {"--default-service-account=deployer"},
           .webhooks = true,
           .parents = {"kudo.dev/v1beta1", "Instance", "instances"},
           .namespace_ = "plans",

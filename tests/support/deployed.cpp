@@ -53,7 +53,7 @@ Installation install(const testing::Cluster& cluster, const std::filesystem::pat
 
   const Config account = cluster.service_account({home, pod["serviceAccountName"]});
   for (const Json& object : objects) {
-    if (object.contains("rules")) await_role(Client(account), object);
+    if (object.contains("rules") && object["rules"][0].contains("resources")) await_role(Client(account), object);
     if (object["kind"] != "CustomResourceDefinition") continue;
     const Json& spec = object["spec"];
     const std::string path = "/apis/" + spec["group"].get<std::string>() + "/" +
@@ -67,17 +67,23 @@ Installation install(const testing::Cluster& cluster, const std::filesystem::pat
   return {.command = std::move(command), .account = {home, pod["serviceAccountName"]}};
 }
 
-testing::Process deployed(const testing::Cluster& cluster, const std::string& program,
-                          const std::vector<std::string>& flags, testing::ProcessOptions options) {
-  auto [command, account] = install(cluster, program_path(program), flags);
-  command.push_back("--kubeconfig=" + cluster.kubeconfig(cluster.service_account(account)).string());
+testing::Process start(const testing::Cluster& cluster, const Installation& installation,
+                       const std::vector<std::string>& arguments, testing::ProcessOptions options) {
+  std::vector<std::string> command = installation.command;
+  command.push_back("--kubeconfig=" + cluster.kubeconfig(cluster.service_account(installation.account)).string());
   for (const std::string listener : {"metrics", "health-probe", "debug"}) {
     command.push_back("--" + listener + "-bind-address=0");
   }
   command.emplace_back("--webhook-bind-address=127.0.0.1:0");
+  command.insert(command.end(), arguments.begin(), arguments.end());
   testing::Process process(command, std::move(options));
-  if (!process.wait_for_output(" is running against ")) throw Error(program + " did not start: " + process.errors());
+  if (!process.wait_for_output(" is running against ")) throw Error(command[0] + " did not start: " + process.errors());
   return process;
+}
+
+testing::Process deployed(const testing::Cluster& cluster, const std::string& program,
+                          const std::vector<std::string>& flags, testing::ProcessOptions options) {
+  return start(cluster, install(cluster, program_path(program), flags), {}, std::move(options));
 }
 
 }  // namespace skeg::test

@@ -7,29 +7,23 @@
 #include "quoting.hpp"
 
 namespace skeg::bundles {
-namespace {
 
-void add_pair(Sha256& digest, const std::string& key, const std::string& value) {
-  for (const std::string* text : {&key, &value}) digest.add({text->c_str(), text->size() + 1});  // With its NUL.
-}
-
-}  // namespace
-
-std::string ConfigHasher::hash_of(const Json& pod_spec) {
-  Sha256 digest;
+std::string ConfigHasher::hash_of(const Json& pod_spec, const std::string& stored) {
+  Content content;
   for (const char* list : {"containers", "initContainers"}) {
     for (const Json& container : items_at(pod_spec, list)) {
       for (const Json& item : items_at(container, "envFrom")) {
-        add(digest, "Secret", value_at(item, "secretRef"), false);
-        add(digest, "ConfigMap", value_at(item, "configMapRef"), false);
+        add(content, "Secret", value_at(item, "secretRef"), false);
+        add(content, "ConfigMap", value_at(item, "configMapRef"), false);
       }
       for (const Json& item : items_at(container, "env")) {
-        add(digest, "Secret", value_at(item, "valueFrom.secretKeyRef"), true);
-        add(digest, "ConfigMap", value_at(item, "valueFrom.configMapKeyRef"), true);
+        add(content, "Secret", value_at(item, "valueFrom.secretKeyRef"), true);
+        add(content, "ConfigMap", value_at(item, "valueFrom.configMapKeyRef"), true);
       }
     }
   }
-  return digest.hex();
+  std::string plain = content.digest.hex();
+  return content.is_secret && plain != stored ? pass_.fingerprint(plain) : plain;
 }
 
 void ConfigHasher::applied(const Object& object) {
@@ -56,7 +50,7 @@ const std::optional<ConfigHasher::Source>& ConfigHasher::source(const std::strin
   return sources_[{kind, name}] = std::move(found);
 }
 
-void ConfigHasher::add(Sha256& digest, const std::string& kind, const Json& selector, bool one_key) {
+void ConfigHasher::add(Content& content, const std::string& kind, const Json& selector, bool one_key) {
   if (!selector.is_object()) return;
   const std::string name = text_at(selector, "name");
   const std::string key = text_at(selector, "key");
@@ -66,8 +60,13 @@ void ConfigHasher::add(Sha256& digest, const std::string& kind, const Json& sele
     throw Failure("its environment needs the " + kind + " " + in_quotes(name) +
                   (found ? ", which has no key " + in_quotes(key) : ", which does not exist"));
   }
-  if (one_key) return add_pair(digest, key, found->values.at(key));
-  for (const auto& [each_key, value] : found->values) add_pair(digest, each_key, value);
+  const auto add_pair = [&](const std::string& each_key, const std::string& value) {
+    for (const std::string* text : {&each_key, &value})
+      content.digest.add({text->c_str(), text->size() + 1});  // With its NUL.
+    content.is_secret |= kind == "Secret";
+  };
+  if (one_key) return add_pair(key, found->values.at(key));
+  for (const auto& [each_key, value] : found->values) add_pair(each_key, value);
 }
 
 }  // namespace skeg::bundles

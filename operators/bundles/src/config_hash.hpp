@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include <skeg/control/access.hpp>
+#include <skeg/control/pass.hpp>
 #include <skeg/control/sha256.hpp>
 
 namespace skeg::bundles {
@@ -13,11 +13,11 @@ namespace skeg::bundles {
 /// Digests of the ConfigMaps and Secrets that containers take their environment from, for one pass.
 class ConfigHasher {
  public:
-  explicit ConfigHasher(Access access) : access_(std::move(access)) {}
+  ConfigHasher(const PassBase& pass, Access access) : pass_(pass), access_(std::move(access)) {}
 
-  /// Smith's digest to the bit, since any other would restart the Pods that it made. Throws `Failure` for a missing
-  /// source.
-  std::string hash_of(const Json& pod_spec);
+  /// A fingerprint if a Secret has a part in it, unless the Pods have Smith's digest of the same values in `stored`.
+  /// Otherwise that digest, to the bit. Throws `Failure` for a missing source.
+  std::string hash_of(const Json& pod_spec, const std::string& stored);
 
   /// To be told of each object that the pass applies.
   void applied(const Object& object);
@@ -31,9 +31,15 @@ class ConfigHasher {
     std::map<std::string, std::string> values{};
   };
 
-  const std::optional<Source>& source(const std::string& kind, const std::string& name);
-  void add(Sha256& digest, const std::string& kind, const Json& selector, bool one_key);
+  struct Content {
+    Sha256 digest;
+    bool is_secret = false;
+  };
 
+  const std::optional<Source>& source(const std::string& kind, const std::string& name);
+  void add(Content& content, const std::string& kind, const Json& selector, bool one_key);
+
+  const PassBase& pass_;
   Access access_;
   std::map<std::pair<std::string, std::string>, std::optional<Source>> sources_;
   bool outdated_ = false;

@@ -57,29 +57,26 @@ bool is_about_to_be_served(PassBase& pass, const Target& target) {
 
 }  // namespace
 
-UsableKind usable_kind(PassBase& pass, const Target& target) {
-  UsableKind kind;
-  try {
-    kind.resource = pass.client().resolve(target.api_version, target.kind);
-  } catch (const ApiError& error) {
-    if (!error.kind_missing()) throw;
-    throw Failure(error.what(), {.retriable = is_about_to_be_served(pass, target)});
-  }
-  if (kind.resource.group.find('.') != std::string::npos) {
-    kind.crd_annotations =
-        pass.of(crd_kind()).get_metadata(kind.resource.full_name()).value_or(ObjectMeta{}).annotations;
-  }
-  if (!kind.resource.namespaced) {
-    throw Failure("a " + target.kind + " has no namespace, and a Bundle has objects only in its own");
-  }
-  const auto support = kind.crd_annotations.find(smith("SupportEnabled"));
-  if (support != kind.crd_annotations.end() && support->second != "true") {
-    throw Failure("the CRD " + kind.resource.full_name() + " bars Bundles with its annotation " + support->first);
-  }
-  return kind;
+Resource usable_kind(PassBase& pass, const Target& target) try {
+  Resource resource = pass.client().resolve(target.api_version, target.kind);
+  if (resource.namespaced) return resource;
+  throw Failure("a " + target.kind + " has no namespace, and a Bundle has objects only in its own");
+} catch (const ApiError& error) {
+  if (!error.kind_missing()) throw;
+  throw Failure(error.what(), {.retriable = is_about_to_be_served(pass, target)});
 }
 
-std::vector<Resource> SmithKinds::all(PassBase& pass) {
+std::map<std::string, std::string> consenting_crd(PassBase& pass, const Resource& resource) {
+  if (resource.group.find('.') == std::string::npos) return {};
+  auto annotations = pass.of(crd_kind()).get_metadata(resource.full_name()).value_or(ObjectMeta{}).annotations;
+  const auto support = annotations.find(smith("SupportEnabled"));
+  if (support != annotations.end() && support->second != "true") {
+    throw Failure("the CRD " + resource.full_name() + " bars Bundles with its annotation " + support->first);
+  }
+  return annotations;
+}
+
+std::vector<Resource> SmithKinds::all(PassBase& pass, const std::string& bundle_uid) {
   std::vector<Resource> kinds{{"", "v1", "ConfigMap", "configmaps", true, false},
                               {"", "v1", "Secret", "secrets", true, false},
                               {"", "v1", "Service", "services", true, true},
@@ -95,14 +92,24 @@ std::vector<Resource> SmithKinds::all(PassBase& pass) {
     if (std::optional<Resource> custom = defined_by(*crd, pass.client())) kinds.push_back(std::move(*custom));
   }
   const std::scoped_lock lock(mutex_);
-  std::erase_if(set_aside_until_, [&](const auto& entry) { return entry.second <= pass.now(); });
-  std::erase_if(kinds, [&](const Resource& kind) { return set_aside_until_.contains(kind.full_name()); });
+  std::erase_if(kinds, [&](const Resource& kind) {
+    return is_set_aside({"", kind.full_name()}, pass.now()) || is_set_aside({bundle_uid, kind.full_name()}, pass.now());
+  });
   return kinds;
 }
 
-void SmithKinds::set_aside(const Resource& resource, std::chrono::system_clock::time_point now) {
+bool SmithKinds::is_set_aside(const BundleAndKind& which, Moment now) {
+  if (now >= next_sweep_) {
+    std::erase_if(set_aside_until_, [&](const auto& entry) { return entry.second <= now; });
+    next_sweep_ = now + std::chrono::minutes{1};
+  }
+  const auto found = set_aside_until_.find(which);
+  return found != set_aside_until_.end() && now < found->second;
+}
+
+void SmithKinds::set_aside(const Resource& resource, const std::string& bundle_uid, Moment until) {
   const std::scoped_lock lock(mutex_);
-  set_aside_until_[resource.full_name()] = now + std::chrono::hours{1};
+  set_aside_until_[{bundle_uid, resource.full_name()}] = until;
 }
 
 // Not from the pass's cache, or a change to any CRD would wake every Bundle.

@@ -72,10 +72,12 @@ void follow_replica_rule(Wish& wish, const std::optional<Object>& live) {
       live && (!live->metadata.annotations.contains(name) || live->metadata.annotations.at(name) != record);
 }
 
-void complete_pod_template(Json& pod, ConfigHasher& hasher) {
+void complete_pod_template(Json& pod, const std::optional<Object>& live, ConfigHasher& hasher) {
   Json& spec = map_in(pod, "spec");
   Json& hash = map_in(map_in(pod, "metadata"), "annotations")[smith("envRefHash")];
-  if (hash != Json(opted_out)) hash = hasher.hash_of(spec);
+  if (hash == Json(opted_out)) return;
+  const Json stored = live ? value_at(live->fields, "spec.template.metadata.annotations") : Json();
+  hash = hasher.hash_of(spec, stored.is_object() ? stored.value(smith("envRefHash"), "") : "");
 }
 
 // Smith keeps a Service's address, whatever the manifest says.
@@ -121,7 +123,7 @@ Wish make_wish(Json manifest, const Bundle& bundle, const std::vector<const Json
   wish.options.replace = replacement_for(object.metadata);
   if (object.apiVersion == "apps/v1" && object.kind == "Deployment") {
     follow_replica_rule(wish, live);
-    complete_pod_template(map_in(object.fields["spec"], "template"), hasher);
+    complete_pod_template(map_in(object.fields["spec"], "template"), live, hasher);
   } else if (object.apiVersion == "v1" && object.kind == "Service" && wish.options.replace == Replace::never) {
     keep_address(map_in(object.fields, "spec"), live);
   }

@@ -8,14 +8,15 @@
 #include "removal.hpp"
 #include "report.hpp"
 #include "rollout.hpp"
+#include "tenancy/policy.hpp"
 
 namespace skeg::bundles {
 namespace {
 
+constexpr const char* operator_name = "skeg-bundles";
 // Nothing tells us when a right is granted, and backoff alone would grow to minutes.
 constexpr std::chrono::seconds denial_recheck{15};
 constexpr std::chrono::minutes resync_period{20};
-constexpr const char* no_account = "set spec.serviceAccountName, or run the operator with --default-service-account";
 
 std::vector<PluginStatus> plugin_statuses(const Graph& graph) {
   std::vector<PluginStatus> statuses;
@@ -53,8 +54,9 @@ Outcome outcome_for(const EntryState& whole) {
 
 class BundleController {
  public:
-  BundleController(Options given, const Metrics& metrics)
-      : options(std::move(given)), plugins_(load_plugins(options.plugins)), reporter_(metrics) {}
+  BundleController(std::shared_ptr<const tenancy::Accounts> accounts, const std::vector<Plugin>& plugins,
+                   const Metrics& metrics)
+      : accounts_(std::move(accounts)), plugins_(load_plugins(plugins)), reporter_(metrics) {}
 
   Outcome reconcile(const Bundle& bundle, Pass<Bundle>& pass) {
     try {
@@ -69,10 +71,11 @@ class BundleController {
     const std::optional<Access> account = account_of(bundle, pass);
     if (pass.orphaning()) {
       // Without the rights for this the Bundle stays, since its objects would otherwise not be safe.
-      if (!account && !pass.child_kinds().empty()) return failed("TerminalError", no_account);
-      if (account) untangle_orphans(bundle, pass, account->client());
+      if (!account && !pass.child_kinds().empty()) return failed("TerminalError", tenancy::no_account);
+      if (account) untangle_orphans(bundle, pass, *account);
     } else if (account && std::ranges::count(bundle.metadata.finalizers, "foregroundDeletion") == 0) {
-      const Removal removal = remove_in_order(children_of(bundle, pass, smith_kinds_), pass, account->client());
+      const Removal removal =
+          remove_in_order(children_of(bundle, pass, *account, smith_kinds_), pass, account->client());
       if (removal.failure && !removal.failure->of().denied) throw Error(removal.failure->what());
       if (removal.failure) {
         pass.log().warning("its objects are left to the garbage collector: {}", removal.failure->what());
@@ -84,17 +87,10 @@ class BundleController {
     return done();
   }
 
-  const std::string& account_name(const Bundle& bundle) const {
-    return bundle.spec.serviceAccountName.empty() ? options.default_service_account : bundle.spec.serviceAccountName;
-  }
-
-  Options options;  // Flags write to it before the first pass.
-
  private:
   std::optional<Access> account_of(const Bundle& bundle, PassBase& pass) const {
-    if (const std::string& name = account_name(bundle); !name.empty()) return pass.as(name);
-    if (options.use_own_identity) return static_cast<const Access&>(pass);
-    return std::nullopt;
+    const std::string& named = bundle.spec.serviceAccountName;
+    return accounts_->has_rights(named) ? std::optional(accounts_->access_for(named, pass, pass)) : std::nullopt;
   }
 
   Outcome converge(const Bundle& bundle, Pass<Bundle>& pass) {
@@ -106,16 +102,17 @@ class BundleController {
     if (!graph.problem.empty()) {
       failure.emplace(graph.problem);
     } else if (!account) {
-      failure.emplace(no_account);
+      failure.emplace(tenancy::no_account);
     } else {
-      Rollout rollout = roll_out(bundle, graph, pass, *account);
+      Rollout rollout = roll_out(bundle, graph, pass, *account, accounts_->name_for(bundle.spec.serviceAccountName));
       if (rollout.outdated) return again();
       entries = std::move(rollout.entries);
       failure = first_defect(graph);
     }
 
     try {
-      const std::vector<Child> surplus = unlisted(children_of(bundle, pass, smith_kinds_), graph);
+      const std::vector<Child> surplus =
+          account ? unlisted(children_of(bundle, pass, *account, smith_kinds_), graph) : std::vector<Child>{};
       pass.status().objectsToDelete = objects_to_delete(surplus);
       const auto is_ready = [](const EntryState& entry) { return entry.phase == EntryState::Phase::ready; };
       if (!failure && std::ranges::all_of(entries, is_ready)) failure = prune(surplus, pass, account->client()).failure;
@@ -123,7 +120,7 @@ class BundleController {
       const Failure cause = current_failure();
       if (!failure)
         failure.emplace(std::string("cannot look for objects to prune: ") + cause.what(),
-                        Failure::Class{.retriable = true, .external = false});
+                        Failure::Class{.retriable = true, .external = cause.of().denied, .denied = cause.of().denied});
     }
     if (fits) pass.status().pluginStatuses = plugin_statuses(graph);
 
@@ -131,12 +128,12 @@ class BundleController {
       return std::ranges::any_of(entries, [&](const EntryState& entry) { return entry.failure.*trait; });
     };
     if (any_entry(&Failure::Class::denied) || (failure && failure->of().denied)) pass.wake_after(denial_recheck);
-    if (failure) failure = Failure(pass.redacted(failure->what()), failure->of());
     EntryState whole = reporter_.report(bundle, pass, entries, failure);
     whole.failure.retriable |= any_entry(&Failure::Class::retriable);  // Also beside a defect of another entry.
     return outcome_for(whole);
   }
 
+  std::shared_ptr<const tenancy::Accounts> accounts_;
   Plugins plugins_;
   Reporter reporter_;
   SmithKinds smith_kinds_;
@@ -145,27 +142,28 @@ class BundleController {
 }  // namespace
 
 Operator make_operator(Options options) {
-  Operator op{"skeg-bundles"};
-  const auto controller = std::make_shared<BundleController>(std::move(options), op.metrics());
-  op.flag("--default-service-account", controller->options.default_service_account,
-          "The ServiceAccount, in its own namespace, of a Bundle that names none");
-  op.flag("--use-own-identity", controller->options.use_own_identity,
-          "Gives such a Bundle, and so its author, the operator's own rights instead");
-  op.on_start([controller](const Client&) {
-    if (controller->options.use_own_identity && !controller->options.default_service_account.empty()) {
-      throw UsageError("give either --default-service-account or --use-own-identity");
-    }
+  Operator op{operator_name};
+  const auto accounts = std::make_shared<tenancy::Accounts>(
+      tenancy::Accounts{std::move(options.default_service_account), options.use_own_identity});
+  tenancy::add_flags(op, accounts, "a Bundle");
+  op.add_manifests([accounts](const OperatorOptions& flags) {
+    const tenancy::GuardedKind bundles{.operator_name = operator_name,
+                                       .group = resource_of<Bundle>().group,
+                                       .resources = {"bundles"},
+                                       .decisive_fields = {"?spec"}};
+    return tenancy::admission_policy(bundles, *accounts, flags);
   });
 
-  op.control<Bundle>(
-        [controller](const Bundle& bundle, Pass<Bundle>& pass) { return controller->reconcile(bundle, pass); })
+  const auto logic = std::make_shared<BundleController>(accounts, options.plugins, op.metrics());
+  Controller<Bundle> controller =
+      op.control<Bundle>([logic](const Bundle& bundle, Pass<Bundle>& pass) { return logic->reconcile(bundle, pass); });
+  tenancy::act_as_accounts(controller, accounts);
+  controller
       .finalize(smith("deleteResources"),
-                [controller](const Bundle& bundle, Pass<Bundle>& pass) { return controller->tear_down(bundle, pass); })
-      .deletes_as([controller](const Bundle& bundle) { return Key(controller->account_name(bundle)); })
+                [logic](const Bundle& bundle, Pass<Bundle>& pass) { return logic->tear_down(bundle, pass); })
       .own_conditions()
+      .fingerprints()
       .every(resync_period)
-      .allow({.resource = "serviceaccounts", .verbs = {"impersonate"}})
-      .allow({.group = "*", .resource = "*", .verbs = {"list", "watch"}})
       .allow({.group = "storage.k8s.io",
               .resource = "storageclasses",
               .verbs = {"get", "list", "watch"},

@@ -85,13 +85,13 @@ bool delay_is_over(const Child& child, PassBase& pass, const Client& account) {
 
 }  // namespace
 
-std::vector<Child> children_of(const Bundle& bundle, PassBase& pass, SmithKinds& smith_kinds) {
+std::vector<Child> children_of(const Bundle& bundle, PassBase& pass, const Access& account, SmithKinds& smith_kinds) {
   std::vector<Child> children;
   std::set<std::string> searched;
   const auto search = [&](const Resource& resource, bool may_skip) {
     if (!resource.namespaced || !searched.insert(resource.full_name()).second) return;
     try {
-      for (ObjectMeta& metadata : pass.of(resource).owned_metadata()) {
+      for (ObjectMeta& metadata : account.of(resource).owned_metadata()) {
         // A Bundle has no children by label.
         if (metadata.labels.contains("skeg.dev/owner-uid") || metadata.namespace_ != bundle.metadata.namespace_)
           continue;
@@ -99,15 +99,16 @@ std::vector<Child> children_of(const Bundle& bundle, PassBase& pass, SmithKinds&
       }
     } catch (const ApiError& error) {
       if (!error.kind_missing() && !may_skip) throw;
+      if (is_denial(error)) smith_kinds.set_aside(resource, bundle.metadata.uid, pass.now() + std::chrono::minutes{1});
     } catch (const TimedOut& error) {
       if (!may_skip) throw;
       pass.log().warning("not looking among {}: {}", resource.full_name(), error.what());
-      smith_kinds.set_aside(resource, pass.now());
+      smith_kinds.set_aside(resource, "", pass.now() + std::chrono::hours{1});
     }
   };
   // What a terminating Bundle misses, the garbage collector deletes.
   for (const Resource& resource : pass.child_kinds()) search(resource, !bundle.metadata.deletionTimestamp.empty());
-  for (const Resource& resource : smith_kinds.all(pass)) search(resource, true);
+  for (const Resource& resource : smith_kinds.all(pass, bundle.metadata.uid)) search(resource, true);
   std::ranges::sort(children, {}, [](const Child& child) {
     return std::tie(child.resource.group, child.resource.version, child.resource.kind, child.metadata.name);
   });
@@ -188,12 +189,13 @@ Removal prune(const std::vector<Child>& children, PassBase& pass, const Client& 
   return delays.failure ? delays : removal;
 }
 
-void untangle_orphans(const Bundle& bundle, PassBase& pass, const Client& account) {
+void untangle_orphans(const Bundle& bundle, PassBase& pass, const Access& account) {
   const std::string mark =
       "Bundle.smith.atlassian.com/" + bundle.metadata.namespace_ + "/" + bundle.metadata.name + "/";
   std::vector<Child> orphans;
   std::set<std::string> uids;
   for (const Resource& resource : pass.child_kinds()) {
+    account.of(resource).owned_metadata();  // Only the account's rights may start a watch, but it cannot list.
     for (ObjectMeta& metadata : pass.of(resource).list_metadata()) {
       const bool is_original = metadata.annotations["skeg.dev/child"].ends_with("/" + metadata.name);
       if (!is_original || !metadata.annotations["skeg.dev/owner"].starts_with(mark)) continue;
@@ -206,7 +208,7 @@ void untangle_orphans(const Bundle& bundle, PassBase& pass, const Client& accoun
     if (std::erase_if(metadata.ownerReferences, is_sibling) == 0) continue;
     const Json changes{{"resourceVersion", metadata.resourceVersion},
                        {"ownerReferences", encode(metadata.ownerReferences)}};
-    account.of(resource).patch(metadata.name, Patch::merge({{"metadata", changes}}));
+    account.client().of(resource).patch(metadata.name, Patch::merge({{"metadata", changes}}));
   }
 }
 

@@ -25,8 +25,8 @@ struct Removal {
   bool complete = true;              ///< Each is gone or terminating.
 };
 
-/// From the operator's caches, ordered by group, version, kind and name.
-std::vector<Child> children_of(const Bundle& bundle, PassBase& pass, SmithKinds& smith_kinds);
+/// Those that the account may read, ordered by group, version, kind and name.
+std::vector<Child> children_of(const Bundle& bundle, PassBase& pass, const Access& account, SmithKinds& smith_kinds);
 
 /// Those that no entry stands for.
 std::vector<Child> unlisted(std::vector<Child> children, const Graph& graph);
@@ -41,7 +41,7 @@ Removal prune(const std::vector<Child>& children, PassBase& pass, const Client& 
 
 /// For a Bundle that is being deleted with `--cascade=orphan`. The garbage collector takes away only the references to
 /// the Bundle, so each object would then go with its dependencies. This removes the references among them.
-void untangle_orphans(const Bundle& bundle, PassBase& pass, const Client& account);
+void untangle_orphans(const Bundle& bundle, PassBase& pass, const Access& account);
 
 /// For an object that is listed again, so that its delay starts afresh next time. `objects` is a view of its kind.
 void withdraw_deletion_stamp(const Client& objects, const ObjectMeta& metadata);

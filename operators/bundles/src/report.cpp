@@ -110,7 +110,9 @@ EntryState Reporter::report(const Bundle& bundle, Pass<Bundle>& pass, const std:
   for (const auto& [name, conditions] : earlier) forget(bundle, name);
 
   if (failure) count(failure->of());
-  EntryState whole = shortened(state_of_whole(bundle.spec, entries, failure), 1);
+  EntryState whole = state_of_whole(bundle.spec, entries, failure);
+  whole.message = pass.redacted(std::move(whole.message));
+  whole = shortened(std::move(whole), 1);
   for (Condition condition : transit(bundle, pass, "", bundle.status.conditions, whole)) {
     condition.observedGeneration = bundle.metadata.generation;  // For `kubectl wait`.
     status.conditions.set(std::move(condition));

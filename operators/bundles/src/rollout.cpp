@@ -11,7 +11,7 @@
 #include "references.hpp"
 #include "removal.hpp"
 #include "report.hpp"
-#include "secrecy.hpp"
+#include "tenancy/accounts.hpp"
 
 namespace skeg::bundles {
 namespace {
@@ -27,7 +27,7 @@ struct Attempt {
   const Node& node;
   Output& output;
   Values values{};
-  Secrecy secrecy{};
+  bool took_secrets = false;  ///< Directly, or by way of other entries.
 };
 
 bool only_identifies(const std::string& path) {
@@ -40,12 +40,14 @@ Json plugin_spec(const Node& node, const Values& values) {
 
 class Roller {
  public:
-  Roller(const Bundle& bundle, const Graph& graph, PassBase& pass, const Access& account)
+  Roller(const Bundle& bundle, const Graph& graph, PassBase& pass, const Access& account,
+         const std::string& account_name)
       : bundle_(bundle),
         graph_(graph),
         pass_(pass),
         account_(account),
-        hasher_(account),
+        account_name_(account_name),
+        hasher_(pass, account),
         states_(graph.nodes.size()),
         outputs_(graph.nodes.size()) {}
 
@@ -56,10 +58,10 @@ class Roller {
       try {
         state = advance(attempt);
       } catch (...) {
-        const Failure failure = current_failure(attempt.secrecy.is_needed());
+        const Failure failure = current_failure(attempt.took_secrets);
         state = {.phase = EntryState::Phase::failed, .message = failure.what(), .failure = failure.of()};
       }
-      state.message = pass_.redacted(attempt.secrecy.masked(std::move(state.message)));
+      state.message = pass_.redacted(std::move(state.message));
     }
     return {std::move(states_), hasher_.is_outdated()};
   }
@@ -72,14 +74,16 @@ class Roller {
       return {.phase = EntryState::Phase::blocked, .message = "Not ready: " + as_list(unready)};
     }
 
-    const UsableKind kind = usable_kind(pass_, node.target);
-    Access objects = account_.of(kind.resource);
+    const Resource resource = usable_kind(pass_, node.target);
+    Access objects = account_.of(resource);
     const std::optional<Object> live = objects.get(node.target.name);
+    const std::map<std::string, std::string> crd_annotations = consenting_crd(pass_, resource);
     evaluate_references(attempt);
     std::vector<const Json*> dependencies;
     dependencies.reserve(node.dependencies.size());
     for (const std::size_t index : node.dependencies) dependencies.push_back(&outputs_[index].object);
-    const Wish wish = make_wish(manifest_of(attempt, live), bundle_, dependencies, live, hasher_);
+    Wish wish = make_wish(manifest_of(attempt, live), bundle_, dependencies, live, hasher_);
+    tenancy::confine(wish.object.fields, resource, account_name_, account_.client());
 
     // A Job expires and a replaced object comes back, but nothing is written to any other that is going.
     const bool goes_by_design = wish.options.replace != Replace::never ||
@@ -88,15 +92,15 @@ class Roller {
       throw Failure("the " + live->kind + " " + in_quotes(live->metadata.name) + " is being deleted");
     }
     const Object stored = objects.apply(wish.object, wish.options);
-    withdraw_deletion_stamp(account_.client().of(kind.resource), stored.metadata);
+    withdraw_deletion_stamp(account_.client().of(resource), stored.metadata);
     if (!stored.metadata.deletionTimestamp.empty()) {
       return {.phase = EntryState::Phase::in_progress, .message = "it is being deleted, to be made again"};
     }
     hasher_.applied(stored);
-    attempt.output = {encode(stored), attempt.secrecy.is_needed() || node.target.is("", "Secret")};
+    attempt.output = {encode(stored), attempt.took_secrets || node.target.is("", "Secret")};
 
-    Progress progress = progress_of(node, attempt.output.object,
-                                    {pass_, kind.crd_annotations, pass_.now(), attempt.secrecy.is_needed()});
+    Progress progress =
+        progress_of(node, attempt.output.object, {pass_, crd_annotations, pass_.now(), attempt.took_secrets});
     if (progress.expires) pass_.wake_at(*progress.expires);
     return {.phase = progress.ready ? EntryState::Phase::ready : EntryState::Phase::in_progress,
             .message = std::move(progress.message)};
@@ -119,6 +123,14 @@ class Roller {
     return names;
   }
 
+  // The pass knows the values of Secrets, but not what a plugin has made of them in another kind.
+  void take_secrets(Attempt& attempt, const Json& value) const {
+    attempt.took_secrets = true;
+    if (value.is_string()) pass_.conceal(value.get_ref<const std::string&>());
+    if (!value.is_structured()) return;
+    for (const Json& part : value) take_secrets(attempt, part);
+  }
+
   void evaluate_references(Attempt& attempt) const {
     std::map<std::string_view, const Output*> by_name;
     for (const std::size_t index : attempt.node.dependencies)
@@ -132,7 +144,7 @@ class Roller {
       is_secret[reference.name] = source.holds_secrets && !only_identifies(reference.path);
     }
     for (const auto& [name, value] : attempt.values) {
-      if (is_secret[name]) attempt.secrecy.took(*value);
+      if (is_secret[name]) take_secrets(attempt, *value);
     }
   }
 
@@ -144,7 +156,7 @@ class Roller {
     for (const std::size_t index : node.dependencies) {
       const Output& source = outputs_[index];
       input.dependencies[graph_.nodes[index].entry->name] = decode<Object>(source.object);
-      if (source.holds_secrets) attempt.secrecy.took(value_at(source.object, "data"));
+      if (source.holds_secrets) take_secrets(attempt, value_at(source.object, "data"));
     }
     return node.plugin->run(input, node.target.name);
   }
@@ -153,6 +165,7 @@ class Roller {
   const Graph& graph_;
   PassBase& pass_;
   Access account_;
+  const std::string& account_name_;
   ConfigHasher hasher_;
   std::vector<EntryState> states_;
   std::vector<Output> outputs_;
@@ -160,8 +173,9 @@ class Roller {
 
 }  // namespace
 
-Rollout roll_out(const Bundle& bundle, const Graph& graph, PassBase& pass, const Access& account) {
-  return Roller(bundle, graph, pass, account).run();
+Rollout roll_out(const Bundle& bundle, const Graph& graph, PassBase& pass, const Access& account,
+                 const std::string& account_name) {
+  return Roller(bundle, graph, pass, account, account_name).run();
 }
 
 }  // namespace skeg::bundles

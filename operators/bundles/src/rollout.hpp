@@ -24,7 +24,9 @@ struct Rollout {
   bool outdated = false;              ///< The pass overtook one of its own reads, so this is nothing to report.
 };
 
-/// Applies each entry whose dependencies are ready. The objects are read and written through `account` alone.
-Rollout roll_out(const Bundle& bundle, const Graph& graph, PassBase& pass, const Access& account);
+/// Applies each entry whose dependencies are ready. The objects are read and written through `account` alone,
+/// whose name is empty if it is the operator's.
+Rollout roll_out(const Bundle& bundle, const Graph& graph, PassBase& pass, const Access& account,
+                 const std::string& account_name);
 
 }  // namespace skeg::bundles

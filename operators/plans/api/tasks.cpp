@@ -47,6 +47,18 @@ std::optional<std::string> task_problem(const Task& task) {
   return std::nullopt;
 }
 
+std::vector<Place> places_in(const OperatorVersionSpec& version) {
+  std::vector<Place> places;
+  for (const auto& [name, plan] : version.plans) {
+    for (const Phase& phase : plan.phases) {
+      for (const Step& step : phase.steps) {
+        for (const std::string& task : step.tasks) places.push_back({name, phase.name, step.name, task});
+      }
+    }
+  }
+  return places;
+}
+
 std::vector<std::string> task_templates(const Task& task) {
   const std::optional<TaskKind> kind = task_kind(task.kind);
   if (kind == TaskKind::apply || kind == TaskKind::remove || kind == TaskKind::toggle) return task.spec.resources;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "plans/api/names.hpp"
 #include "plans/api/types.hpp"
 
 namespace skeg::plans {
@@ -20,6 +21,9 @@ const Task* find_task(const std::vector<Task>& tasks, std::string_view name);
 /// Why the task cannot run, as in "has no resources"; nothing if it can. A KudoOperator task may still lack its
 /// `operatorVersion`, as it does in a package.
 std::optional<std::string> task_problem(const Task& task);
+
+/// Each use of a task, in the order of the plans' names and then as each plan lists them.
+std::vector<Place> places_in(const OperatorVersionSpec& version);
 
 /// The templates that the task names.
 std::vector<std::string> task_templates(const Task& task);

@@ -17,8 +17,8 @@ namespace fs = std::filesystem;
 /// Takes out the places where passwords usually are. Bundles get sent to other people.
 void redact(Json& value) {
   if (value.is_object()) {
-    for (const char* key :
-         {"managedFields", "kudo.dev/last-applied-configuration", "kubectl.kubernetes.io/last-applied-configuration"}) {
+    for (const char* key : {"managedFields", "kudo.dev/dependencies-hash", "kudo.dev/last-applied-configuration",
+                            "kubectl.kubernetes.io/last-applied-configuration"}) {
       value.erase(key);
     }
     if (value.contains("parameters") && value["parameters"].is_object()) {

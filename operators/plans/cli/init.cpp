@@ -35,22 +35,48 @@ bool is_rolled_out(const Object& deployment) {
          count("/status/readyReplicas") >= count("/spec/replicas");
 }
 
-void set_flag(Json& arguments, const std::string& flag, const std::string& value) {
-  for (std::size_t index = 0; index < arguments.size(); ++index) {
+/// Removes a flag from the arguments, and gives its value: "true" if it is a switch, and "" if it is absent.
+std::string take_flag(Json& arguments, const std::string& flag, bool is_switch) {
+  std::string value;
+  for (std::size_t index = 0; index < arguments.size();) {
     const std::string word = arguments[index];
-    if (word == flag && index + 1 < arguments.size()) arguments.erase(index + 1);
-    if (word != flag && !word.starts_with(flag + "=")) continue;
-    arguments[index] = flag + "=" + value;
-    return;
+    if (word != flag && !word.starts_with(flag + "=")) {
+      ++index;
+      continue;
+    }
+    arguments.erase(index);
+    value = word != flag ? word.substr(flag.size() + 1) : is_switch ? "true" : "";
+    if (word != flag || is_switch || index == arguments.size()) continue;
+    value = arguments[index];
+    arguments.erase(index);
   }
-  arguments.push_back(flag + "=" + value);
+  return value;
+}
+
+/// The flags that decide roles and policy, as given now or else as in `arguments`, from which they are removed.
+std::vector<std::string> take_rights_flags(const InitOptions& options, Json& arguments) {
+  std::string account = take_flag(arguments, "--default-service-account", false);
+  std::string own_identity = take_flag(arguments, "--use-own-identity", true);
+  const std::string secure = take_flag(arguments, "--metrics-secure", true);
+  if (options.use_own_identity || !options.default_service_account.empty()) {
+    account = options.default_service_account;
+    own_identity = options.use_own_identity ? "true" : "";
+  }
+  std::vector<std::string> flags{"--metrics-secure=" + (secure.empty() ? "true" : secure)};
+  if (!account.empty()) flags.push_back("--default-service-account=" + account);
+  if (!own_identity.empty()) flags.push_back("--use-own-identity=" + own_identity);
+  return flags;
 }
 
 /// `arguments`, unless empty, replace the usual ones of the manager.
-std::vector<Json> manager_manifests(const InitOptions& options, const std::string& home, const Json& arguments = {}) {
+std::vector<Json> manager_manifests(const InitOptions& options, const std::string& home, Json arguments = {}) {
   const std::string image = options.image.empty() ? std::string(manager_name) + ":" SKEG_VERSION : options.image;
   std::vector<Json> manifests{Json{{"apiVersion", "v1"}, {"kind", "Namespace"}, {"metadata", {{"name", home}}}}};
-  for (Json& manifest : parse_yaml(make_operator().manifests({"--image", image, "--namespace", home}))) {
+  const bool keeps_arguments = !arguments.empty();
+  std::vector<std::string> flags = take_rights_flags(options, arguments);
+  for (const std::string& flag : flags) arguments.push_back(flag);
+  flags.insert(flags.end(), {"--image", image, "--namespace", home});
+  for (Json& manifest : parse_yaml(make_operator().manifests(flags))) {
     const bool grants_rights =
         manifest.at("kind") == "ServiceAccount" || manifest.at("apiVersion") == "rbac.authorization.k8s.io/v1";
     if (grants_rights && !options.service_account.empty()) continue;
@@ -58,10 +84,7 @@ std::vector<Json> manager_manifests(const InitOptions& options, const std::strin
       Json& pod = manifest[manager_pod];
       if (!options.service_account.empty()) pod["serviceAccountName"] = options.service_account;
       if (!options.pull_policy.empty()) pod["containers"][0]["imagePullPolicy"] = options.pull_policy;
-      Json& given = pod["containers"][0]["args"];
-      if (!arguments.empty()) given = arguments;
-      if (!options.default_service_account.empty())
-        set_flag(given, "--default-service-account", options.default_service_account);
+      if (keeps_arguments) pod["containers"][0]["args"] = arguments;
     }
     manifests.push_back(std::move(manifest));
   }

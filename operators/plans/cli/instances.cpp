@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <skeg/model/codec.hpp>
 
@@ -6,6 +7,7 @@
 #include "plans/api/names.hpp"
 #include "plans/api/parameters.hpp"
 #include "plans/api/render.hpp"
+#include "plans/cli/account.hpp"
 #include "plans/cli/progress.hpp"
 
 namespace skeg::plans::cli {
@@ -97,17 +99,48 @@ T create_if_absent(const Client& client, const T& object, const std::string& kin
   return std::move(*present);
 }
 
-void install_packages(const Client& client, const std::vector<Package>& packages) {
+/// A version that differs may be somebody else's, and must not run with the rights that were meant for the package.
+void install_packages(const Client& client, const std::vector<Package>& packages, bool will_run) {
   for (const Package& package : packages) {
     create_if_absent(client, package.operator_, "operator");
-    const OperatorVersionSpec present = create_if_absent(client, package.version, "operatorversion").spec;
-    const OperatorVersionSpec& wanted = package.version.spec;
-    if (present.templates != wanted.templates || !equal(present.plans, wanted.plans) ||
-        !equal(present.tasks, wanted.tasks) || !equal(present.parameters, wanted.parameters)) {
-      warn(package.version.metadata.name +
-           " in the cluster differs from the package and was left as it is; "
-           "raise the operatorVersion to install a change");
-    }
+    if (digest_of(create_if_absent(client, package.version, "operatorversion").spec) == digest_of(package.version.spec))
+      continue;
+    const std::string problem = package.version.metadata.name +
+                                " in the cluster differs from the package and was left as it is; raise the "
+                                "operatorVersion to install a change, or read it and install with --in-cluster";
+    if (will_run) throw Error(problem);
+    warn(problem);
+  }
+}
+
+/// Gives an account that was made here what the Instance will need after `patch`, unless that would be refused.
+void provide_for(const Client& client, const Instance& instance, const Json& patch,
+                 const std::vector<Package>& packages, bool cluster_rights) {
+  if (!has_made_account(client, instance)) return;
+  const auto changed = client.patch<Instance>(instance.metadata.name, Patch::merge(patch), {.dry_run = true});
+  Needs needs = needs_of(client, changed, packages);
+  // What it needed before and was not granted is somebody else's doing, by way of a parameter or a template.
+  const Needs before = needs_of(client, instance, {});
+  for (const auto& [rule, cause] : before.in_namespace) needs.in_namespace.erase(rule);
+  for (const auto& [rule, cause] : before.in_cluster) needs.in_cluster.erase(rule);
+  widen_account(client, changed, needs, packages.empty() ? Source::as_last_granted : Source::chosen_by_caller,
+                cluster_rights);
+}
+
+/// Children with no account, or the `earlier` one, get their parent's, as they would when its plans next write them.
+/// Anybody can claim that parent, so only those that its package makes count, with the version that it gives them.
+void pass_account_on(const Client& client, const Instance& root, const std::string& earlier, const Needs& needs) {
+  std::set<std::string> family{root.metadata.uid};
+  for (const auto& [name, version] : needs.children) {
+    const std::optional<Instance> child = client.get<Instance>(name);
+    if (!child || referred_key(child->spec.operatorVersion, client.default_namespace()) != version) continue;
+    const auto is_family = [&](const OwnerReference& owner) { return family.contains(owner.uid); };
+    if (std::ranges::none_of(child->metadata.ownerReferences, is_family)) continue;
+    family.insert(child->metadata.uid);
+    const std::string& named = child->spec.serviceAccountName;
+    if (named == root.spec.serviceAccountName || (!named.empty() && named != earlier)) continue;
+    client.modify<Instance>(name, [&](Instance& live) { live.spec.serviceAccountName = root.spec.serviceAccountName; });
+    say("instance " + client.default_namespace() + "/" + name + " now acts as " + root.spec.serviceAccountName);
   }
 }
 
@@ -173,19 +206,35 @@ void install(Session& session, const InstanceOptions& options) {
   if (options.in_cluster && (options.skip_instance || options.create_namespace || !options.source.repository.empty())) {
     throw UsageError("--in-cluster does not go with --skip-instance, --create-namespace or --repo");
   }
+  if (options.cluster_rights && (options.skip_instance || !options.service_account.empty())) {
+    throw UsageError("--cluster-rights does not go with --skip-instance or --service-account");
+  }
   const Values values = given_values(options.parameters);
   const std::vector<Package> packages =
       options.in_cluster ? std::vector<Package>{} : fetch_packages(session, options.source);
   const Client& client = session.client();
   const OperatorVersion version =
       options.in_cluster ? installed_version(client, options.source) : packages.back().version;
-  const Instance instance = new_instance(options, version, values);
+  Instance instance = new_instance(options, version, values);
   if (!options.skip_instance) check_new_instance(client, instance, version);
 
+  std::optional<Needs> needs;
+  if (!options.skip_instance && options.service_account.empty() &&
+      !manager_has_fallback(session, instance, !options.create_namespace)) {
+    needs = needs_of(client, instance, packages);
+    check_scope(*needs, options.cluster_rights);
+    instance.metadata.finalizers = {account_finalizer};
+  }
+
   if (options.create_namespace) create_namespace(client, packages.back(), instance.metadata.name, values);
-  install_packages(client, packages);
+  install_packages(client, packages, !options.skip_instance);
   if (options.skip_instance) return;
-  const Instance written = client.create(instance);
+  const auto create_as = [&](const std::string& account) {
+    instance.spec.serviceAccountName = account;
+    return client.create(instance);
+  };
+  const Instance written =
+      needs ? with_new_account(client, instance.metadata.name, *needs, create_as) : client.create(instance);
   say("instance " + client.default_namespace() + "/" + instance.metadata.name + " created");
   if (options.wait.wanted) await_run(session, written, options.wait);
 }
@@ -194,8 +243,9 @@ void update(Session& session, const InstanceOptions& options) {
   const Json changes = parameter_changes(options.parameters);
   if (changes.empty()) throw UsageError("give at least one value with -p, -P or --unset");
   const Instance before = session.instance(options.instance);
-  const auto written =
-      session.client().patch<Instance>(options.instance, Patch::merge({{"spec", {{"parameters", changes}}}}));
+  const Json patch{{"spec", {{"parameters", changes}}}};
+  provide_for(session.client(), before, patch, {}, options.cluster_rights);
+  const auto written = session.client().patch<Instance>(options.instance, Patch::merge(patch));
   const bool changed = written.spec.parameters != before.spec.parameters;
   say("instance " + written.metadata.namespace_ + "/" + options.instance + (changed ? " updated" : " unchanged"));
   if (options.wait.wanted) await_run(session, written, options.wait);
@@ -214,13 +264,47 @@ void upgrade(Session& session, const InstanceOptions& options) {
   values.merge_patch(changes);
   check_values(version, values.get<Values>());
 
-  install_packages(client, packages);
+  install_packages(client, packages, true);
   // The new version is in the Instance's namespace, wherever the old one was.
   Json spec = {{"operatorVersion", {{"name", version.metadata.name}, {"namespace", nullptr}}}};
   if (!changes.empty()) spec["parameters"] = changes;
+  provide_for(client, before, {{"spec", spec}}, packages, options.cluster_rights);
   const auto written = client.patch<Instance>(options.instance, Patch::merge({{"spec", spec}}));
   say("instance " + written.metadata.namespace_ + "/" + options.instance + " upgraded to " + version.metadata.name);
   if (options.wait.wanted) await_run(session, written, options.wait);
+}
+
+void grant(Session& session, const InstanceOptions& options) {
+  const Client& client = session.client();
+  Instance instance = session.instance(options.instance);
+  if (!session.version_of(instance)) {
+    throw Error("the instance's OperatorVersion " + instance.spec.operatorVersion.name + " is missing");
+  }
+  const Needs needs = needs_of(client, instance, {});
+  const std::string earlier = instance.spec.serviceAccountName;
+  if (!account_exists(client, instance)) {
+    check_scope(needs, options.cluster_rights);
+    instance = with_new_account(client, options.instance, needs, [&](const std::string& account) {
+      return client.modify<Instance>(options.instance, [&](Instance& live) {
+        if (live.spec.operatorVersion != instance.spec.operatorVersion) throw Error("the instance has just changed");
+        live.spec.serviceAccountName = account;
+        std::vector<std::string>& finalizers = live.metadata.finalizers;
+        if (live.metadata.deletionTimestamp.empty() && std::ranges::count(finalizers, account_finalizer) == 0) {
+          finalizers.emplace_back(account_finalizer);
+        }
+      });
+    });
+    if (!instance.metadata.deletionTimestamp.empty())
+      warn("the instance is going, so delete the account yourself afterwards");
+  } else if (has_made_account(client, instance)) {
+    widen_account(client, instance, needs, Source::chosen_by_caller, options.cluster_rights);
+  } else {
+    throw Error("the instance acts as the ServiceAccount " + earlier +
+                ", which was not made for it; grant that its rights yourself");
+  }
+  say("instance " + client.default_namespace() + "/" + options.instance + " acts as " +
+      instance.spec.serviceAccountName);
+  pass_account_on(client, instance, earlier, needs);
 }
 
 void uninstall(Session& session, const InstanceOptions& options) {

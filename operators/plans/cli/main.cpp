@@ -59,6 +59,10 @@ class Flags {
     texts("-P,--parameter-file", parameters.files, "Set those in a YAML mapping; later files win")->type_name("FILE");
   }
 
+  void cluster_rights(bool& allowed) const {
+    flag("--cluster-rights", allowed, "Let the instance's account have what the package needs beyond the namespace");
+  }
+
   void unset(ParameterOptions& parameters) const {
     texts("--unset", parameters.unset, "Go back to a parameter's default")->type_name("NAME");
   }
@@ -111,7 +115,8 @@ void add_instance_verbs(const Group& top) {
   installing.text("--instance", options.instance, "The instance's name (PACKAGE-instance)");
   installing.parameters(options.parameters);
   installing.wait(options.wait);
-  installing.text("--service-account", options.service_account, "Run the plans with this account's rights");
+  installing.text("--service-account", options.service_account, "Run the plans as this account, and make none");
+  installing.cluster_rights(options.cluster_rights);
   installing.flag("--skip-instance", options.skip_instance, "Install only the Operator and OperatorVersion");
   installing.flag("--in-cluster", options.in_cluster, "Use an OperatorVersion that is in the namespace already");
   installing.flag("--create-namespace", options.create_namespace, "Create the namespace first");
@@ -120,6 +125,7 @@ void add_instance_verbs(const Group& top) {
   updating.instance(updating.options.instance);
   updating.parameters(updating.options.parameters);
   updating.unset(updating.options.parameters);
+  updating.cluster_rights(updating.options.cluster_rights);
   updating.wait(updating.options.wait);
 
   const auto upgrading = top.verb("upgrade", upgrade, "Move an instance to a newer version of its package");
@@ -127,7 +133,12 @@ void add_instance_verbs(const Group& top) {
   upgrading.instance(upgrading.options.instance);
   upgrading.parameters(upgrading.options.parameters);
   upgrading.unset(upgrading.options.parameters);
+  upgrading.cluster_rights(upgrading.options.cluster_rights);
   upgrading.wait(upgrading.options.wait);
+
+  const auto granting = top.verb("grant", grant, "Make an instance an account, or add what its account lacks");
+  granting.instance(granting.options.instance);
+  granting.cluster_rights(granting.options.cluster_rights);
 
   const auto removing = top.verb("uninstall", uninstall, "Delete an instance and what it owns");
   removing.instance(removing.options.instance);
@@ -266,6 +277,7 @@ void add_manager_verbs(const Group& top) {
       ->check(CLI::IsMember({"Always", "IfNotPresent", "Never"}));
   verb.text("--service-account", options.service_account, "Run as this account, whose rights are yours to grant");
   verb.text("--default-service-account", options.default_service_account, "For instances that name no account");
+  verb.flag("--use-own-identity", options.use_own_identity, "Such instances, and so their authors, may do anything");
   verb.command().add_flag("--unsafe-self-signed-webhook-ca", "No effect: the manager keeps its own certificate");
 
   const auto collect = top.group("diagnostics", "Gather evidence")

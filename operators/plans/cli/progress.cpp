@@ -113,6 +113,7 @@ class RunFollower {
 
     const Condition* ready = instance.status.conditions.find("Ready");
     if (ready != nullptr && ready->reason == "SpecRefused") throw Error("the instance was refused: " + ready->message);
+    if (ready != nullptr && ready->reason == "NoServiceAccount") throw Error(ready->message);
     if (ready != nullptr && ready->reason == "OperatorVersionMissing") {
       show("Waiting: " + printable(ready->message) + '\n');
     } else if (wanted_.planName.empty()) {

@@ -18,9 +18,9 @@ std::chrono::milliseconds parse_duration(const std::string& text, const std::str
   }
 }
 
-Client Session::connect() const {
-  ClientOptions settings{.field_manager = "kubectl-kudo",
-                         .on_warning = [](std::string_view text) { warn(std::string(text)); }};
+Client Session::connect(std::function<void(std::string_view)> on_warning) const {
+  if (!on_warning) on_warning = [](std::string_view text) { warn(std::string(text)); };
+  ClientOptions settings{.field_manager = "kubectl-kudo", .on_warning = std::move(on_warning)};
   const std::chrono::milliseconds timeout = parse_duration(options.request_timeout, "--request-timeout");
   if (timeout.count() > 0) settings.timeout = timeout;
   if (options.verbosity > 0) {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -31,8 +32,8 @@ class Session {
  public:
   GlobalOptions options{};
 
-  /// For a cluster that may lack the CRDs.
-  Client connect() const;
+  /// For a cluster that may lack the CRDs. The server's warnings are printed, unless `on_warning` takes them.
+  Client connect(std::function<void(std::string_view)> on_warning = {}) const;
 
   /// For a cluster that serves them.
   const Client& client();

@@ -35,6 +35,7 @@ struct InstanceOptions {
   ParameterOptions parameters{};
   WaitOptions wait{};
   std::string service_account{};
+  bool cluster_rights = false;
   bool skip_instance = false;
   bool in_cluster = false;
   bool create_namespace = false;
@@ -43,6 +44,7 @@ struct InstanceOptions {
 void install(Session& session, const InstanceOptions& options);
 void update(Session& session, const InstanceOptions& options);
 void upgrade(Session& session, const InstanceOptions& options);
+void grant(Session& session, const InstanceOptions& options);
 void uninstall(Session& session, const InstanceOptions& options);
 
 struct PlanOptions {
@@ -163,6 +165,7 @@ struct InitOptions {
   std::string service_account{};
   std::string output{};
   WaitOptions wait{};
+  bool use_own_identity = false;
   bool client_only = false;
   bool crd_only = false;
   bool dry_run = false;

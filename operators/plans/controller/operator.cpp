@@ -1,21 +1,46 @@
 #include "plans/controller/operator.hpp"
 
+#include <map>
 #include <memory>
 
 #include "plans/api/names.hpp"
+#include "plans/controller/admission/policy.hpp"
 #include "plans/controller/admission/webhook.hpp"
-#include "plans/controller/run/instance_pass.hpp"
+#include "plans/controller/run/account.hpp"
 #include "plans/controller/run/reconciler.hpp"
 #include "plans/controller/run/snapshot.hpp"
 #include "plans/controller/tasks/watching.hpp"
 
 namespace skeg::plans {
+namespace {
+
+void declare_rights(Controller<Instance>& controller, const std::shared_ptr<const tenancy::Accounts>& accounts) {
+  controller.allow({.resource = "serviceaccounts", .verbs = {"get"}});
+  controller.allow({"authorization.k8s.io", "subjectaccessreviews", {"create"}, {}, true});
+  // RBAC has no wildcard for the cluster-scoped kinds, so with --watch-namespace these are the ones that can be
+  // watched.
+  const std::map<std::string, std::vector<std::string>> cluster_scoped{
+      {"", {"namespaces", "persistentvolumes"}},
+      {"admissionregistration.k8s.io", {"*"}},
+      {"apiregistration.k8s.io", {"apiservices"}},
+      {"networking.k8s.io", {"ingressclasses"}},
+      {"rbac.authorization.k8s.io", {"clusterroles", "clusterrolebindings"}},
+      {"scheduling.k8s.io", {"priorityclasses"}},
+      {"storage.k8s.io", {"csidrivers", "storageclasses"}}};
+  for (const auto& [group, resources] : cluster_scoped) {
+    for (const std::string& resource : resources) controller.allow({group, resource, {"list", "watch"}, {}, true});
+  }
+  // A package may hold any kind, and roles that grant anything.
+  controller.allow({"*", "*", {"*"}, {}, true, [accounts] { return accounts->use_own_identity; }});
+}
+
+}  // namespace
 
 skeg::Operator make_operator(Settings settings) {
   const auto flags = std::make_shared<Settings>(std::move(settings));
   skeg::Operator op{field_manager};
-  op.flag("--default-service-account", flags->default_service_account,
-          "Run the plans of an Instance that names no ServiceAccount as this one, and not as the operator");
+  const std::shared_ptr<tenancy::Accounts> accounts(flags, &flags->accounts);
+  tenancy::add_flags(op, accounts, "an Instance");
   op.flag("--pipe-image", flags->pipe_image, "The image from which a Pipe task's files are read");
   op.install<Operator>().install<OperatorVersion>();
 
@@ -23,15 +48,18 @@ skeg::Operator make_operator(Settings settings) {
     return reconcile_instance(instance, pass, *flags);
   };
   Controller<Instance> controller = op.control<Instance>(reconcile);
-  controller.finalize_if_present(cleanup_finalizer, reconcile).own_conditions();
-  controller.deletes_as([flags](const Instance& instance) { return Key(account_of(instance, *flags)); });
-  controller.reads<Operator>().reads<OperatorVersion>();
-  // A package may hold any kind, and roles that grant anything.
-  controller.allow({.group = "*", .resource = "*", .verbs = {"*"}, .cluster_wide = true});
+  const auto release = [flags](const Instance& instance, Pass<Instance>& pass) {
+    return release_account({instance, pass, *flags});
+  };
+  controller.finalize_if_present(cleanup_finalizer, reconcile).finalize_if_present(account_finalizer, release);
+  controller.own_conditions().fingerprints().reads<Operator>().reads<OperatorVersion>();
+  tenancy::act_as_accounts(controller, accounts);
+  declare_rights(controller, accounts);
   declare_snapshots(controller);
   declare_watched_kinds(controller);
 
-  add_webhook(op);
+  add_webhooks(op, accounts);
+  op.add_manifests([accounts](const OperatorOptions& options) { return instance_policy(*accounts, options); });
   return op;
 }
 

@@ -4,13 +4,13 @@
 
 #include <skeg/host/operator.hpp>
 
+#include "tenancy/accounts.hpp"
+
 namespace skeg::plans {
 
 /// The flags of skeg-plans beyond those of every operator.
 struct Settings {
-  /// `--default-service-account`: whose rights the plans of an Instance have if it names no account. Empty means the
-  /// operator's own.
-  std::string default_service_account{};
+  tenancy::Accounts accounts{};
   /// `--pipe-image`: for the container from which a Pipe's files are read. It needs `sh`, `sleep`, `stat` and `tar`.
   std::string pipe_image = "busybox";
 };

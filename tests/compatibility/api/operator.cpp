@@ -53,6 +53,8 @@ void use_pass(skeg::PassBase& pass) {
   pass.wake_at(pass.now());
   pass.event("A", "a", skeg::EventOptions{.warning = true, .action = "A", .source = "a", .annotations = {{"a", "b"}}});
   is<skeg::Log, std::stop_token, string>(pass.log(), pass.stop_token(), pass.redacted("a"));
+  is<string, string>(pass.fingerprint("a", "b"), pass.fingerprint(Thing{}));
+  pass.conceal("a");
   is<std::vector<skeg::Resource>, skeg::Access, bool>(pass.child_kinds(), pass.live(), pass.orphaning());
   pass.annotate("a", "b");
 }
@@ -85,6 +87,7 @@ void use_controller(skeg::Operator& op) {
       .finalize("example.com/a", reconcile)
       .finalize_if_present("example.com/b", reconcile)
       .deletes_as([](const Thing&) { return skeg::Key("a"); })
+      .fingerprints()
       .every(1s)
       .workers(1)
       .timeout(1s)

@@ -13,6 +13,7 @@
 #include <skeg/testing/cluster.hpp>
 
 #include "support/client_helpers.hpp"
+#include "support/deployed.hpp"
 
 namespace skeg::test {
 namespace {
@@ -120,7 +121,11 @@ class Protection : public ::testing::Test {
   }
 
   const Duration patience = 45s;
-  testing::Cluster& cluster = testing::shared_cluster();
+  static testing::Cluster& strict() {
+    static testing::Cluster shared{{.api_server_flags = {strict_owners}}};
+    return shared;
+  }
+  testing::Cluster& cluster = strict();
   const std::string home = cluster.make_namespace("operator");
   const std::string role = "op." + home;
   std::string watched = cluster.make_namespace();
@@ -297,7 +302,7 @@ TEST_F(Protection, WithoutItsRightsTheOperatorWorksAndSaysSoOnce) {
 TEST_F(Protection, LeavesTheOperatorsOwnNamespaceAlone) {
   watched = home;
   control().finalize(cleanup_finalizer, cleanup());
-  EXPECT_THAT(manifests(), Not(HasSubstr("ClusterRole")));
+  EXPECT_THAT(manifests({"--metrics-secure=false"}), Not(HasSubstr("ClusterRole")));
   install();
   start();
   const Client at_home = admin.in(home);
@@ -309,7 +314,7 @@ TEST_F(Protection, LeavesTheOperatorsOwnNamespaceAlone) {
 
 TEST_F(Protection, IsNotGivenToAnOperatorWithNoFinalizersAndNoChildren) {
   control().reads<Secret>();
-  EXPECT_THAT(manifests(), Not(HasSubstr("ClusterRole")));
+  EXPECT_THAT(manifests({"--metrics-secure=false"}), Not(HasSubstr("ClusterRole")));
 }
 
 TEST_F(Protection, TheOperatorMayReportInItsOwnNamespace) {

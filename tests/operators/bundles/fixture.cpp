@@ -3,6 +3,7 @@
 #include <skeg/model/crd.hpp>
 
 #include "bundles/src/bundle.hpp"
+#include "support/deployed.hpp"
 
 namespace skeg::bundles {
 namespace {
@@ -72,8 +73,9 @@ Json sleeper_crd() {
 }
 
 testing::Cluster& cluster() {
-  static testing::Cluster shared(
-      {.crds = {crd_of<Bundle>(), sleeper_crd(), custom_crd("Gauge")}, .kubelet = testing::KubeletOptions{}});
+  static testing::Cluster shared({.crds = {crd_of<Bundle>(), sleeper_crd(), custom_crd("Gauge")},
+                                  .api_server_flags = {test::strict_owners},
+                                  .kubelet = testing::KubeletOptions{}});
   static const std::string applied = shared.kubectl({"create", "-f", "-"}, std::string(deletion_policy));
   return shared;
 }

@@ -13,7 +13,8 @@ class Rights : public BundleTest {
 
   void grant(const std::string& name, const std::string& verbs, const std::string& resources) const {
     create("{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: " + name +
-           "}, rules: [{apiGroups: ['', apps], verbs: [" + verbs + "], resources: [" + resources + "]}]}");
+           "}, rules: [{apiGroups: ['', apps], verbs: [" + verbs + "], resources: [" + resources +
+           "]}, {apiGroups: ['*'], verbs: [update], resources: ['*/finalizers']}]}");
     create("{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: " + name +
            "}, roleRef: {kind: Role, name: " + name + "}, subjects: [{kind: ServiceAccount, name: limited}]}");
   }

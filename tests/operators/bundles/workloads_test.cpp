@@ -80,21 +80,24 @@ TEST_F(Workloads, ReplicasAreSetOnlyWhenTheManifestChangesThem) {
   EXPECT_EQ(replicas(), "0 recorded as disabled");
 }
 
-TEST_F(Workloads, TheHashIsSmithsAndCoversTheWholeEnvironment) {
+TEST_F(Workloads, TheHashCoversTheWholeEnvironmentAndIsSmithsUnlessItHoldsASecret) {
   create_sources();
+  deploy(pod("envFrom: [{configMapRef: {name: c}}, {secretRef: {name: s}}]"));
+  const std::string keyed = hash();
+  EXPECT_THAT(keyed, ::testing::MatchesRegex("[0-9a-f]{32}"));
   create("{apiVersion: v1, kind: ConfigMap, metadata: {name: both}, data: {x: b}, binaryData: {a: Yg==}}");
   for (const auto& [changes, expected] : std::vector<std::pair<std::string, std::string>>{
            {"{}", hash_of_nothing},
-           {pod("envFrom: [{configMapRef: {name: c}, prefix: P}, {secretRef: {name: s}}]"), hash_by_smith},
+           {pod("envFrom: [{configMapRef: {name: c}, prefix: P}, {secretRef: {name: s}}]"), keyed},
            {pod("envFrom: [{secretRef: {name: absent, optional: true}}], "
                 "env: [{name: A, valueFrom: {configMapKeyRef: {name: c, key: absent, optional: true}}}]"),
             hash_of_nothing},
            {pod("env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: x}}}], envFrom: [{configMapRef: {name: c}}]"),
-            hash_by_smith},
+            keyed},
            {"spec: {template: {metadata: {annotations: {smith.atlassian.com/envRefHash: disabled}}}}", "disabled"},
            {pod("env: [{name: A, valueFrom: {configMapKeyRef: {name: both, key: a}}}]",
                 "initContainers: [{name: i, image: i, envFrom: [{secretRef: {name: s}}]}]"),
-            hash_by_smith},
+            keyed},
            {"spec: {template: {metadata: {annotations: {smith.atlassian.com/envRefHash: mine}}}}", hash_of_nothing},
            {pod("envFrom: [{configMapRef: {name: both}}]"), hash_by_smith}}) {
     deploy(changes);

@@ -24,8 +24,11 @@ using KudoCases = Kudo;
 TEST_F(KudoCases, PassUnchanged) {
   if (!std::filesystem::exists(kudo_data("cases"))) GTEST_SKIP() << "../shared/data/kudo is missing";
   const detail::Descriptor port = detail::bind_socket("127.0.0.1:0");
-  std::string manager;
-  for (const std::string& word : manager_command(detail::port_of(port))) manager += "'" + word + "' ";
+  const std::string address = "127.0.0.1:" + std::to_string(detail::port_of(port));
+  // The cases apply Instances that name no account.
+  const std::string manager = "skeg-plans --use-own-identity --webhook-bind-address=" + address +
+                              " --webhook-url=https://" + address +
+                              " --metrics-bind-address=0 --health-probe-bind-address=0 --debug-bind-address=0";
   const Json commands = {
       {{"command", manager}, {"background", true}},
       {{"command", "kubectl wait --for=create --timeout=80s mutatingwebhookconfiguration/skeg-plans"}}};
@@ -55,8 +58,8 @@ TEST_F(KudoPackages, VerifyAndCompleteTheirDeployPlans) {
   std::vector<testing::Process> installs;
   for (const std::string& name : packages) {
     kudo({"package", "verify", kudo_data("packages/" + name)});
-    installs.push_back(
-        start({"install", kudo_data("packages/" + name), "--instance", name, "--wait", "--wait-time=150"}));
+    installs.push_back(start({"install", kudo_data("packages/" + name), "--instance", name, "--cluster-rights",
+                              "--wait", "--wait-time=150"}));
   }
   for (std::size_t index = 0; index < packages.size(); ++index) {
     const testing::ProcessResult result = installs[index].wait(std::chrono::minutes{4});

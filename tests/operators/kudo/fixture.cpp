@@ -5,25 +5,20 @@
 #include <skeg/model/codec.hpp>
 #include <skeg/model/crd.hpp>
 
-#include "host/socket.hpp"
 #include "plans/package/archive.hpp"
 #include "plans/package/package.hpp"
+#include "support/manager.hpp"
 #include "support/paths.hpp"
 
 namespace skeg::plans::test {
 namespace {
 
+// The manager has only its generated rights.
 struct ManagedCluster {
-  ManagedCluster() {
-    if (manager.wait_for_output(" is running against ")) return;
-    throw Error("skeg-plans did not start: " + manager.errors());
-  }
-
   testing::Cluster cluster{{.crds = {crd_of<Operator>(), crd_of<OperatorVersion>(), crd_of<Instance>()},
+                            .api_server_flags = {skeg::test::strict_owners},
                             .kubelet = testing::KubeletOptions{}}};
-  detail::Descriptor port = detail::bind_socket("127.0.0.1:0");
-  testing::Process manager{manager_command(detail::port_of(port)),
-                           {.env = {{"KUBECONFIG", cluster.kubeconfig().string()}}}};
+  skeg::test::Manager manager{cluster, {}};
 };
 
 }  // namespace
@@ -73,16 +68,6 @@ std::string error_of(const std::function<void()>& action) {
     return error.what();
   }
   return "no error";
-}
-
-Words manager_command(std::uint16_t port) {
-  const std::string address = "127.0.0.1:" + std::to_string(port);
-  return {skeg::test::program_path("skeg-plans").string(),
-          "--webhook-bind-address=" + address,
-          "--webhook-url=https://" + address,
-          "--metrics-bind-address=0",
-          "--health-probe-bind-address=0",
-          "--debug-bind-address=0"};
 }
 
 Kudo::Kudo()

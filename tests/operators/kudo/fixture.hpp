@@ -73,7 +73,4 @@ class KudoCluster : public Kudo {
   Client client_;
 };
 
-/// The arguments that run skeg-plans with its webhook on this port, and no other listener.
-Words manager_command(std::uint16_t port);
-
 }  // namespace skeg::plans::test

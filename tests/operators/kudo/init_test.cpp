@@ -64,7 +64,9 @@ TEST_F(KudoInit, InstallsReplacesKudoAndVerifies) {
   EXPECT_THAT(refusal({"init", "--upgrade", "-n", "ops"}), HasSubstr("in namespace kudo-system"));
   kudo({"init", "--upgrade"});
   EXPECT_THAT(cluster.kubectl({"get", "deployments", "-n", "kudo-system", "-o", "yaml"}),
-              AllOf(HasSubstr("example.com/plans:1"), HasSubstr("--default-service-account=plans")));
+              AllOf(HasSubstr("example.com/plans:1"), HasSubstr("--default-service-account=plans"),
+                    HasSubstr("--metrics-secure")));
+  EXPECT_THAT(cluster.kubectl({"get", "validatingadmissionpolicies", "-o", "yaml"}), HasSubstr(R"("plans"])"));
 }
 
 }  // namespace

@@ -133,6 +133,9 @@ TEST_F(KudoInstance, IsUpgradedFromAVersionInAnotherNamespace) {
   kudo({"install", "./paint", "--skip-instance", "-n", library});
   client_.create(
       Instance{.metadata = {.name = "a"}, .spec = {.operatorVersion = {.name = "paint-1.0.0", .namespace_ = library}}});
+  EXPECT_THAT(refusal({"plan", "status", "--instance", "a", "--wait"}),
+              HasSubstr("`kubectl kudo grant` makes an account"));
+  kudo({"grant", "--instance", "a"});
   kudo({"plan", "status", "--instance", "a", "--wait"});
   EXPECT_THAT(kudo({"plan", "status", "--instance", "a"}), HasSubstr("Plan stuck (parallel strategy) [NOT ACTIVE]"));
   write("paint", sample_package("paint", "1.1.0"));
@@ -166,7 +169,11 @@ TEST_F(KudoInstance, ShowsAStuckPlanUntilItIsCancelled) {
 }
 
 TEST_F(KudoInstance, IsWaitedForUntilItsVersionArrives) {
-  client_.create(Instance{.metadata = {.name = "a"}, .spec = {.operatorVersion = {.name = "paint-1.0.0"}}});
+  const std::string& home = client_.default_namespace();
+  cluster().kubectl({"create", "rolebinding", "all", "-n", home, "--clusterrole=cluster-admin",
+                     "--serviceaccount=" + home + ":plans"});
+  client_.create(Instance{.metadata = {.name = "a"},
+                          .spec = {.operatorVersion = {.name = "paint-1.0.0"}, .serviceAccountName = "plans"}});
   const testing::Process waiting = start({"plan", "status", "--instance", "a", "--wait"});
   ASSERT_TRUE(waiting.wait_for_output("Waiting: "));
   write("paint", sample_package());

@@ -87,12 +87,12 @@ TEST(Admission, OfANewInstance) {
   }
 }
 
-TEST(Admission, FreezesImmutableDefaultsAndAddsTheFinalizerOnlyForACleanupPlan) {
+TEST(Admission, TellsNoDefaultAndAddsTheFinalizerOnlyForACleanupPlan) {
   Instance plain{.spec = {.operatorVersion = {.name = "v1"}}};
   Instance tidy{.spec = {.operatorVersion = {.name = "tidy"}}};
   verdict(plain, nullptr);
   verdict(tidy, nullptr);
-  EXPECT_EQ(plain.spec.parameters, (Values{{"DISK", "1Gi"}}));
+  EXPECT_THAT(plain.spec.parameters, IsEmpty());
   EXPECT_THAT(plain.metadata.finalizers, IsEmpty());
   EXPECT_THAT(tidy.metadata.finalizers, ElementsAre("kudo.dev.instance.cleanup"));
 }

@@ -31,7 +31,7 @@ std::function<bool(const Client&)> having_run(const std::string& saw) {
 TEST(Exploring, AnInstallAnUpdateAndAnUpgrade) {
   const Instance instance{.metadata = {.name = "a"}, .spec = {.operatorVersion = {.name = "v1"}}};
   const testing::Exploration found = testing::explore(
-      [] { return make_operator(); },
+      [] { return make_operator(as_itself); },
       {{.name = "install", .create = {explored_version("v1"), instance}, .until = having_run("v1 deploy first")},
        {.name = "update", .change = changing("{parameters: {P: second}}"), .until = having_run("v1 update second")},
        {.name = "upgrade",

@@ -35,7 +35,7 @@ class Faults : public Stepped {
     });
   }
 
-  detail::ManualOperator troubled_{make_operator(),
+  detail::ManualOperator troubled_{make_operator(as_itself),
                                    troubled_client(),
                                    stepper.client(),
                                    clock,

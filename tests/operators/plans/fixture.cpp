@@ -3,6 +3,7 @@
 #include <skeg/model/crd.hpp>
 #include <skeg/model/yaml.hpp>
 
+#include "support/deployed.hpp"
 #include "tar.hpp"
 
 namespace skeg::plans {
@@ -59,6 +60,7 @@ Json one_task(const std::string& objects, const std::string& task) {
 
 testing::Cluster& plans_cluster() {
   static testing::Cluster cluster({.crds = {crd_of<Operator>(), crd_of<OperatorVersion>(), crd_of<Instance>()},
+                                   .api_server_flags = {test::strict_owners},
                                    .kubelet = testing::KubeletOptions{.fate = fate_of, .exec = play_waiter}});
   return cluster;
 }

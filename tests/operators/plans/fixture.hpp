@@ -19,6 +19,9 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
+/// For the tests that are not about rights.
+inline const Settings as_itself{.accounts = {.use_own_identity = true}};
+
 /// The first document, or null.
 Json yaml(const std::string& text);
 
@@ -67,7 +70,7 @@ class InNamespace : public ::testing::Test {
 /// Runs the controller pass by pass, and with no webhook.
 class Stepped : public InNamespace {
  protected:
-  explicit Stepped(Settings settings = {});
+  explicit Stepped(Settings settings = as_itself);
 
   const Client& admin() const override { return stepper.client(); }
 

@@ -315,14 +315,14 @@ TEST_F(Takeover, GoesOnWithARunThatKudoBegan) {
 
 class Confined : public Stepped {
  protected:
-  Confined() : Stepped({.default_service_account = "limited"}) {
+  Confined() : Stepped({.accounts = {.default_service_account = "limited"}}) {
     create("{apiVersion: v1, kind: ServiceAccount, metadata: {name: limited}}");
   }
 
   void grant(const std::string& account, const std::string& resources) const {
     const std::string start = "{apiVersion: rbac.authorization.k8s.io/v1, metadata: {name: " + account + "}, ";
     create(start + "kind: Role, rules: [{apiGroups: ['*'], verbs: [get, create, patch], resources: " + resources +
-           "}]}");
+           "}, {apiGroups: [kudo.dev], verbs: [update], resources: [instances/finalizers]}]}");
     create(start + "kind: RoleBinding, roleRef: {kind: Role, name: " + account +
            "}, subjects: [{kind: ServiceAccount, name: " + account + "}]}");
   }
@@ -358,6 +358,25 @@ TEST_F(Confined, AnInstancesOwnAccountWinsAndIsHandedToItsChildren) {
   EXPECT_THAT(ready("a-db"), HasSubstr(":chosen\" cannot get"));
 }
 
+TEST_F(Confined, AToggleThatHasAlwaysBeenOffNeedsNoRights) {
+  Json version = one_task("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: optional}}",
+                          "{kind: Toggle, spec: {parameter: WANTED, resources: [a.yaml]}}");
+  version["parameters"] = yaml("[{name: WANTED, default: 'false'}]");
+  install(version);
+  EXPECT_EQ(plan().status, state::complete) << ready();
+}
+
+TEST_F(Confined, AnInnerInstanceFromBeforeInheritanceWaitsForItsOwnersAccount) {
+  put_version("v1", noting_version("one"));
+  create_instance("{operatorVersion: {name: v1}, serviceAccountName: chosen}");
+  create(
+      "{apiVersion: kudo.dev/v1beta1, kind: Instance, spec: {operatorVersion: {name: v1}}, metadata: {name: inner, "
+      "ownerReferences: [{apiVersion: kudo.dev/v1beta1, kind: Instance, name: a, uid: " +
+      instance().metadata.uid + "}]}}");
+  settle("inner");
+  EXPECT_THAT(ready("inner"), HasSubstr("its owner a is confined to chosen"));
+}
+
 TEST_F(Confined, DeletionDoesNotHangOnceTheAccountIsGone) {
   install(with_cleanup(noting_version("one")));
   admin().remove<Instance>("a");
@@ -366,7 +385,7 @@ TEST_F(Confined, DeletionDoesNotHangOnceTheAccountIsGone) {
   objects("ServiceAccount").remove("limited");
   settle();
   EXPECT_FALSE(admin().get<Instance>("a"));
-  EXPECT_TRUE(hears("CleanupAbandoned", "limited is gone"));
+  EXPECT_TRUE(hears("CleanupAbandoned", "limited does not exist"));
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <skeg/model/bytes.hpp>
+
 #include "fixture.hpp"
 #include "plans/api/digest.hpp"
 #include "plans/controller/objects/decoration.hpp"
@@ -57,9 +59,11 @@ Json workload_with(const std::string& pod_spec) {
   return yaml("{apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: " + pod_spec + "}}}");
 }
 
+std::string keyed(const std::string& text) { return to_hex(md5("key" + text)); }
+
 std::string hash_given(const Json& dependency, const Json& live = {}) {
   Json workload = workload_with("{volumes: [{configMap: {name: configdata}}]}");
-  set_dependency_hash(workload, live, [&](const std::string&, const std::string&) { return dependency; });
+  set_dependency_hash(workload, live, [&](const std::string&, const std::string&) { return dependency; }, keyed);
   return dependency_hash_of(workload);
 }
 
@@ -72,7 +76,7 @@ TEST(DependencyHash, IsKudosWhereverTheContentComesFrom) {
 
   Json by_kudo = map;
   by_kudo["metadata"]["annotations"][last_applied_annotation] = map.dump();
-  note_digest(map);
+  note_digest(map, {}, keyed);
   for (Json edited : {by_kudo, map}) {
     edited["data"]["valueA"] = "edited by hand";
     EXPECT_EQ(hash_given(edited), kudos);
@@ -100,6 +104,36 @@ TEST(DependencyHash, AHashOfUnfoldedTextIsKept) {
   EXPECT_EQ(hash_given(map, live), unfolded);
 }
 
+TEST(DependencyHash, OfASecretIsKeyedButAPlainOneStaysUntilTheContentChanges) {
+  const auto secret_with = [](const std::string& pin) {
+    return decorated("{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {pin: " + pin + "}}");
+  };
+  const auto digest_on = [](const Json& secret) {
+    return decode<Bytes>(annotation(secret, "skeg.dev/dependency-digest")).str();
+  };
+  const auto hash_after = [&](Json secret, const Json& live_secret, const Json& live) {
+    note_digest(secret, live_secret, keyed);
+    Json workload = workload_with("{volumes: [{secret: {secretName: s}}]}");
+    set_dependency_hash(workload, live, [&](const std::string&, const std::string&) { return secret; }, keyed);
+    return dependency_hash_of(workload);
+  };
+  Json earlier = secret_with("one");
+  note_plain_digest(earlier);
+  const std::string plain = to_hex(md5(digest_on(earlier).substr(0, 16)));
+  Json live = workload_with("{}");
+  live["spec"]["template"]["metadata"]["annotations"]["kudo.dev/dependencies-hash"] = plain;
+  Json by_kudo = secret_with("one");
+  by_kudo["metadata"]["annotations"][last_applied_annotation] = secret_with("one").dump();
+  for (const Json& stored : {earlier, by_kudo}) {
+    EXPECT_EQ(hash_after(secret_with("one"), stored, live), plain);
+    EXPECT_NE(hash_after(secret_with("one"), stored, {}), plain) << "a new workload";
+    Json changed = secret_with("two");
+    note_plain_digest(changed);
+    EXPECT_THAT(hash_after(secret_with("two"), stored, live),
+                Not(::testing::AnyOf(plain, to_hex(md5(digest_on(changed).substr(0, 16))))));
+  }
+}
+
 TEST(DependencyHash, CoversVolumesAndPullSecretsInOrder) {
   std::vector<std::string> asked;
   const auto note = [&](const std::string& kind, const std::string& name) {
@@ -108,10 +142,10 @@ TEST(DependencyHash, CoversVolumesAndPullSecretsInOrder) {
   };
   Json mounting = workload_with(R"({imagePullSecrets: [{name: s}],
     volumes: [{secret: {secretName: s}}, {configMap: {name: z}}, {configMap: {name: b}}]})");
-  set_dependency_hash(mounting, {}, note);
+  set_dependency_hash(mounting, {}, note, keyed);
   Json other = workload_with(R"({containers: [{envFrom: [{secretRef: {name: e}}]}],
     volumes: [{projected: {sources: [{configMap: {name: p}}]}}]})");
-  set_dependency_hash(other, {}, note);
+  set_dependency_hash(other, {}, note, keyed);
   EXPECT_THAT(asked, ElementsAre("ConfigMap b", "ConfigMap z", "Secret s", "Secret s"));
   EXPECT_EQ(dependency_hash_of(other), "");
 }

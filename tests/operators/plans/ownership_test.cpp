@@ -121,7 +121,8 @@ class OwningWhileRunning : public InNamespace {
 
   const std::string tenant = plans_cluster().make_namespace("tenant");
   Client client = plans_cluster().client().in(tenant);
-  testing::TestOperator running{make_operator(), {.cluster = &plans_cluster(), .run = {.watch_namespaces = {tenant}}}};
+  testing::TestOperator running{make_operator(as_itself),
+                                {.cluster = &plans_cluster(), .run = {.watch_namespaces = {tenant}}}};
 };
 
 TEST_F(OwningWhileRunning, ACleanupThatCannotRunSaysWhatIsLeftInTheOperatorsNamespace) {

@@ -1,12 +1,6 @@
-#include <fstream>
-#include <sstream>
-
-#include <skeg/model/yaml.hpp>
 #include <skeg/testing/operator.hpp>
 
 #include "fixture.hpp"
-#include "support/deployed.hpp"
-#include "support/paths.hpp"
 
 // The whole operator, with its webhook, driven by nothing but events.
 
@@ -26,45 +20,9 @@ class Running : public InNamespace {
   }
 
   const std::string library = plans_cluster().make_namespace("library");
-  testing::TestOperator running{make_operator(), {.cluster = &plans_cluster(), .run = {.watch_namespaces = {library}}}};
+  testing::TestOperator running{make_operator(as_itself),
+                                {.cluster = &plans_cluster(), .run = {.watch_namespaces = {library}}}};
 };
-
-/// The fenced blocks of a language in the manual's example.
-std::vector<std::string> example_blocks(const std::string& language) {
-  std::ostringstream page;
-  page << std::ifstream(test::source_path("docs/plans.md")).rdbuf();
-  const std::string text = page.str().substr(0, page.str().find("\n## Reference"));
-  const std::string fence = "```" + language + "\n";
-  std::vector<std::string> blocks;
-  for (std::size_t at = text.find(fence); at != std::string::npos; at = text.find(fence, at)) {
-    at += fence.size();
-    blocks.push_back(text.substr(at, text.find("```", at) - at));
-  }
-  return blocks;
-}
-
-TEST_F(Running, TheManualsExample) {
-  const std::vector<std::string> manifests = example_blocks("yaml");
-  ASSERT_EQ(manifests.size(), 2U);
-  const std::string in_namespace = "--namespace=" + admin().default_namespace();
-  plans_cluster().kubectl({"apply", in_namespace, "-f", "-"}, manifests[1]);
-  ASSERT_TRUE(testing::eventually([&] { return ready("shop").starts_with("False OperatorVersionMissing"); }));
-  plans_cluster().kubectl({"apply", in_namespace, "-f", "-"}, manifests[0]);
-  ASSERT_TRUE(completes("deploy", "shop")) << ready("shop");
-  EXPECT_EQ(value_at(get("apps/v1 Deployment", "shop"), "status.availableReplicas"), 2);
-
-  edit("{parameters: {REPLICAS: '3'}}", "shop");
-  ASSERT_TRUE(completes("deploy", "shop")) << ready("shop");
-  EXPECT_EQ(value_at(get("apps/v1 Deployment", "shop"), "status.availableReplicas"), 3);
-  EXPECT_THAT(error_of([&] { edit("{parameters: {REPLICAS: many}}", "shop"); }),
-              HasSubstr("Instance shop: the value of parameter REPLICAS is not an integer"));
-
-  edit("{planExecution: {planName: check}}", "shop");
-  ASSERT_TRUE(completes("check", "shop")) << ready("shop");
-  EXPECT_TRUE(get("batch/v1 Job", "shop-check").is_null());
-  EXPECT_THAT(plans_cluster().kubectl({"get", "instances", in_namespace}),
-              ::testing::ContainsRegex("shop +web-1.0.0 +check +True +ResourcesReady"));
-}
 
 TEST_F(Running, TheWebhookSchedulesRefusesAndCancels) {
   Json stuck = one_task("", "{kind: Dummy}");
@@ -127,26 +85,6 @@ TEST(Manifests, CarryTheFlagsAndTheWebhook) {
     EXPECT_THAT(text, HasSubstr(part));
   }
   EXPECT_THROW(make_operator().manifests({}), UsageError);
-}
-
-TEST(Manifests, GiveTheProgramTheRightsThatItNeeds) {
-  const Client client = plans_cluster().client().in(plans_cluster().make_namespace());
-  const testing::Process program =
-      test::deployed(plans_cluster(), "skeg-plans", {"--watch-namespace=" + client.default_namespace()});
-  // No Service leads to the program, so its webhook is taken out of the way.
-  const Client hooks = client.of(client.resolve("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration"));
-  hooks.remove_all({});
-  const Json version = one_task(
-      "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}, "
-      "rules: [{apiGroups: [''], resources: [secrets], verbs: [get]}]}");
-  client.create(OperatorVersion{.metadata = {.name = "v1"}, .spec = decode<OperatorVersionSpec>(version)});
-  ASSERT_TRUE(testing::eventually([&] {
-    return !client.apply(Instance{.metadata = {.name = "a"}, .spec = {.operatorVersion = {.name = "v1"}}})
-                .metadata.uid.empty();
-  }));
-  const auto is_ready = [](const Instance& instance) { return instance.status.conditions.is_true("Ready"); };
-  client.wait_for<Instance>("a", is_ready, testing::default_timeout);
-  EXPECT_TRUE(client.of(client.resolve("rbac.authorization.k8s.io/v1", "Role")).get("r"));
 }
 
 }  // namespace

@@ -117,7 +117,7 @@ class InOrder : public ::testing::TestWithParam<Way> {
  private:
   Operator make_operator() {
     if (GetParam() == Way::bundle) return bundles::make_operator({.use_own_identity = true});
-    if (GetParam() == Way::plan) return plans::make_operator();
+    if (GetParam() == Way::plan) return plans::make_operator({.accounts = {.use_own_identity = true}});
     Operator op{"in-order"};
     op.control<ConfigMap>([this](const ConfigMap&, Pass<ConfigMap>& pass) {
         const auto apply = [&](const Json& object) {

@@ -102,7 +102,7 @@ std::string job(const std::string& spec, const std::string& image) {
 void Writing::restart() {
   const Operator op = GetParam() == Way::apply    ? keeper_operator()
                       : GetParam() == Way::bundle ? bundles::make_operator({.use_own_identity = true})
-                                                  : plans::make_operator();
+                                                  : plans::make_operator({.accounts = {.use_own_identity = true}});
   stepper_.reset();
   stepper_.emplace(
       op, testing::StepperOptions{.cluster = &writing_cluster(), .watch_namespaces = {admin.default_namespace()}});

@@ -117,6 +117,8 @@ Warning admit_change(InstanceSpec& spec, const Instance& old, const std::string&
   if (asked) execution = new_run(execution.planName);
 
   if (!version) return missing_version(spec.operatorVersion);
+  if (!has_started(old) && !upgrade && spec.parameters == with_frozen_defaults(old.spec.parameters, *version))
+    return std::nullopt;
   // Only the controller knows what really ran last.
   if ((upgrade && !replaced) || (running.empty() && differs_from_accepted(old))) {
     if (!upgrade && spec.parameters == old.spec.parameters) return std::nullopt;
@@ -195,13 +197,15 @@ void check_parameters(const OperatorVersionSpec& version, const Values& paramete
   if (!problems.empty()) throw Refusal(joined(problems, "; "));
 }
 
+Values with_frozen_defaults(Values parameters, const OperatorVersionSpec& version) {
+  for (const Parameter& parameter : version.parameters) {
+    if (is_immutable(&parameter) && parameter.default_) parameters.try_emplace(parameter.name, *parameter.default_);
+  }
+  return parameters;
+}
+
 void admit_new(Instance& instance, const OperatorVersionSpec& version) {
   require_plan(version, deploy_plan);
-  for (const Parameter& parameter : version.parameters) {
-    if (is_immutable(&parameter) && parameter.default_) {
-      instance.spec.parameters.try_emplace(parameter.name, *parameter.default_);
-    }
-  }
   check_parameters(version, instance.spec.parameters);
   std::vector<std::string>& finalizers = instance.metadata.finalizers;
   if (version.plans.contains(cleanup_plan) && std::ranges::count(finalizers, cleanup_finalizer) == 0) {

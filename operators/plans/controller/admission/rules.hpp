@@ -45,6 +45,10 @@ PlanExecution new_run(const std::string& plan);
 /// Throws `Refusal` if a declared parameter's value is wrong or missing.
 void check_parameters(const OperatorVersionSpec& version, const Values& parameters);
 
+/// `parameters` with the defaults of the immutable ones that it lacks. The controller stores those before the first
+/// run. The webhook must not, as it cannot tell who calls it, and a default may be private.
+Values with_frozen_defaults(Values parameters, const OperatorVersionSpec& version);
+
 /// Readies a new Instance and schedules `deploy`. Throws `Refusal`.
 void admit_new(Instance& instance, const OperatorVersionSpec& version);
 

@@ -5,7 +5,9 @@
 #include <mutex>
 
 #include "plans/api/names.hpp"
+#include "plans/controller/admission/authors.hpp"
 #include "plans/controller/admission/rules.hpp"
+#include "tenancy/review.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -32,31 +34,68 @@ class ClientSlot {
   std::optional<Client> client_;
 };
 
-Decision decide(Instance& instance, Admission<Instance>& request, ClientSlot& client) {
+void warn_of_rights(const Instance& instance, Admission<Instance>& request, const tenancy::Accounts& accounts) {
+  if (request.old != nullptr || !instance.spec.serviceAccountName.empty()) return;
+  if (!accounts.has_rights("")) {
+    request.warnings.push_back(std::string("no plan will run until you ") + tenancy::no_account);
+  } else if (request.dry_run) {
+    request.warnings.push_back(fallback_notice +
+                               (accounts.use_own_identity ? "the operator" : accounts.default_service_account));
+  }
+}
+
+// The policy refuses this too, but only after the webhook has told of the version's parameters.
+void check_readable(const Client& client, const Instance& instance, const Admission<Instance>& request) {
+  const Key version = referred_key(instance.spec.operatorVersion, instance.metadata.namespace_);
+  if (version.namespace_ == instance.metadata.namespace_) return;
+  if (request.old != nullptr && request.old->spec.operatorVersion == instance.spec.operatorVersion) return;
+  if (tenancy::may(client, request.user, {"get", "kudo.dev", "operatorversions", "", version.namespace_, version.name}))
+    return;
+  throw Refusal("you may not get the OperatorVersion " + version.str());
+}
+
+Decision judge_instance(Instance& instance, Admission<Instance>& request, ClientSlot& client) try {
   // Not from a cache: the version may have been created by the request just before this one.
   const auto find = [&](const Reference& reference) -> std::optional<OperatorVersionSpec> {
     if (reference.name.empty()) throw Refusal("spec.operatorVersion.name is not set");
-    auto version =
-        client.get(request.stop_token).get<OperatorVersion>(referred_key(reference, instance.metadata.namespace_));
+    const Client versions = client.get(request.stop_token);
+    check_readable(versions, instance, request);
+    auto version = versions.get<OperatorVersion>(referred_key(reference, instance.metadata.namespace_));
     if (!version) return std::nullopt;
     return std::move(version->spec);
   };
-  try {
-    if (auto warning = admit(instance, request.old, find)) request.warnings.push_back(std::move(*warning));
-    return allowed();
-  } catch (const Refusal& refusal) {
-    return denied("Instance " + instance.metadata.name + ": " + refusal.what());
-  }
+  if (auto warning = admit(instance, request.old, find)) request.warnings.push_back(std::move(*warning));
+  return allowed();
+} catch (const Refusal& refusal) {
+  return denied("Instance " + instance.metadata.name + ": " + refusal.what());
 }
 
 }  // namespace
 
-void add_webhook(skeg::Operator& op) {
+void add_webhooks(skeg::Operator& op, const std::shared_ptr<const tenancy::Accounts>& accounts) {
   const auto slot = std::make_shared<ClientSlot>();
   op.on_start([slot](const Client& client) { slot->set(client); });
   op.mutate<Instance>(
-      [slot](Instance& instance, Admission<Instance>& request) { return decide(instance, request, *slot); },
+      [slot, accounts](Instance& instance, Admission<Instance>& request) {
+        warn_of_rights(instance, request, *accounts);
+        return judge_instance(instance, request, *slot);
+      },
       {.name = "instance-admission.kudo.dev", .path = "/admit-kudo-dev-v1beta1-instance"});
+
+  const auto judge_author = [slot, accounts](const OperatorVersion& version, Admission<OperatorVersion>& request) {
+    try {
+      const Key key{version.metadata.namespace_, version.metadata.name};
+      check_author(slot->get(request.stop_token), key, request.user, *accounts);
+      return allowed();
+    } catch (const Refusal& refusal) {
+      return denied("OperatorVersion " + version.metadata.name + ": " + refusal.what());
+    }
+  };
+  // So neither an administrator nor the garbage collector depends on the operator being up.
+  op.validate<OperatorVersion>(
+      judge_author, {.conditions = {"oldObject == null || object.?spec != oldObject.?spec",
+                                    "!authorizer.group('').resource('serviceaccounts').namespace(request.namespace)"
+                                    ".check('impersonate').allowed()"}});
 }
 
 }  // namespace skeg::plans

@@ -1,10 +1,12 @@
 #pragma once
 
-#include <skeg/host/operator.hpp>
+#include <memory>
+
+#include "tenancy/accounts.hpp"
 
 namespace skeg::plans {
 
-/// Applies the rules of admission to each write of an Instance, so that its author hears of a mistake at once.
-void add_webhook(skeg::Operator& op);
+/// Adds the webhook that judges changes to Instances, and the one that judges the authors of OperatorVersions.
+void add_webhooks(skeg::Operator& op, const std::shared_ptr<const tenancy::Accounts>& accounts);
 
 }  // namespace skeg::plans

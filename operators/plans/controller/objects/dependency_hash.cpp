@@ -16,6 +16,7 @@ namespace {
 constexpr const char* skip_annotation = "kudo.dev/skip-hash-calculation";
 constexpr const char* digest_annotation = "skeg.dev/dependency-digest";
 constexpr std::size_t md5_size = 16;
+const std::string no_digests(2 * md5_size, '\0');
 
 // What is hashed is YAML text, and releases of Go's YAML library differ in whether they fold long lines. So an object
 // has two digests, one after the other: that of the folded text, and that of the unfolded.
@@ -35,23 +36,30 @@ std::string digests_of_content(const Json& object) {
   return md5(gotemplate::to_yaml(document, true)) + md5(gotemplate::to_yaml(document, false));
 }
 
-std::string digests_of(const Json& object) {
-  if (object.is_null() || !annotation(object, skip_annotation).is_null()) return std::string(2 * md5_size, '\0');
-  try {
-    if (const Json& copy = annotation(object, last_applied_annotation); copy.is_string()) {
-      return digests_of_content(parse_json(copy.get_ref<const std::string&>()));
-    }
-    if (const Json& noted = annotation(object, digest_annotation); noted.is_string()) {
-      if (const auto digests = decode<Bytes>(noted); digests.str().size() == 2 * md5_size) return digests.str();
-    }
-  } catch (const ParseError&) {
-    return digests_of_content(object);  // Somebody has garbled the annotation.
+/// Of what was last applied, by KUDO's copy or our annotation. Empty if it has neither, or somebody has garbled it.
+std::string noted_digests_of(const Json& object) try {
+  if (const Json& copy = annotation(object, last_applied_annotation); copy.is_string()) {
+    return digests_of_content(parse_json(copy.get_ref<const std::string&>()));
   }
-  return digests_of_content(object);
+  const Json& noted = annotation(object, digest_annotation);
+  const std::string digests = noted.is_string() ? decode<Bytes>(noted).str() : "";
+  return digests.size() == 2 * md5_size ? digests : "";
+} catch (const ParseError&) {
+  return "";
 }
 
-/// Kinds and names, in order and with repeats.
-std::vector<std::pair<std::string, std::string>> dependencies_of(const Json& pod) {
+std::string digests_of(const Json& object) {
+  if (object.is_null() || !annotation(object, skip_annotation).is_null()) return no_digests;
+  const std::string noted = noted_digests_of(object);
+  return noted.empty() ? digests_of_content(object) : noted;
+}
+
+}  // namespace
+
+std::vector<std::pair<std::string, std::string>> dependencies_of(const Json& workload) {
+  const char* path = pod_template_path(workload);
+  if (path == nullptr) return {};
+  const Json& pod = value_at(workload, path);
   std::vector<std::pair<std::string, std::string>> found;
   const auto add = [&](const char* kind, std::string name) {
     if (!name.empty()) found.emplace_back(kind, std::move(name));
@@ -65,28 +73,38 @@ std::vector<std::pair<std::string, std::string>> dependencies_of(const Json& pod
   return found;
 }
 
-}  // namespace
-
-void note_digest(Json& object) {
+void note_plain_digest(Json& object) {
   const std::string kind = qualified_kind(object);
   if (kind != "ConfigMap" && kind != "Secret") return;
   object["metadata"]["annotations"][digest_annotation] = encode(Bytes(digests_of_content(object)));
 }
 
-void set_dependency_hash(Json& workload, const Json& live, const FindDependency& find) {
-  const char* path = pod_template_path(workload);
-  Json* pod = path != nullptr ? find_field(workload, path) : nullptr;
-  if (pod == nullptr) return;
+void note_digest(Json& object, const Json& live, const Fingerprint& fingerprint) {
+  note_plain_digest(object);
+  if (qualified_kind(object) != "Secret") return;
+  Json& noted = object["metadata"]["annotations"][digest_annotation];
+  const std::string plain = decode<Bytes>(noted).str();
+  if (noted_digests_of(live) != plain) noted = encode(Bytes(fingerprint(plain)));
+}
+
+void set_dependency_hash(Json& workload, const Json& live, const FindDependency& find, const Fingerprint& fingerprint) {
   std::string folded;
   std::string unfolded;
-  for (const auto& [kind, name] : dependencies_of(*pod)) {
+  bool covers_secret = false;
+  for (const auto& [kind, name] : dependencies_of(workload)) {
     const std::string digests = digests_of(find(kind, name));
     folded += digests.substr(0, md5_size);
     unfolded += digests.substr(md5_size);
+    covers_secret |= kind == "Secret" && digests != no_digests;
   }
   if (folded.empty()) return;
   const std::string stored = dependency_hash_of(live);
-  (*pod)["metadata"]["annotations"][hash_annotation] = stored == to_hex(md5(unfolded)) ? stored : to_hex(md5(folded));
+  const std::string plain = to_hex(md5(folded));
+  const bool is_unchanged = stored == plain || stored == to_hex(md5(unfolded));
+  (*find_field(workload, pod_template_path(workload)))["metadata"]["annotations"][hash_annotation] =
+      is_unchanged    ? stored
+      : covers_secret ? fingerprint(folded)
+                      : plain;
 }
 
 std::string dependency_hash_of(const Json& workload) {

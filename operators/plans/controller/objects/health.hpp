@@ -14,6 +14,7 @@ inline constexpr const char* not_ready = "ResourceNotReady";
 inline constexpr const char* in_progress = "PlanInProgress";
 inline constexpr const char* fatal_error = "PlanInFatalError";
 inline constexpr const char* version_missing = "OperatorVersionMissing";
+inline constexpr const char* no_account = "NoServiceAccount";
 inline constexpr const char* refused = "SpecRefused";
 inline constexpr const char* retrying = "ReconcileError";
 }  // namespace reason

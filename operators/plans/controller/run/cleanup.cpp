@@ -4,6 +4,7 @@
 
 #include "plans/api/tasks.hpp"
 #include "plans/controller/objects/fields.hpp"
+#include "plans/controller/takeover/earlier_objects.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -19,7 +20,8 @@ std::vector<std::string> cluster_scoped_objects(const InstancePass& pass) {
     if (kind.namespaced || !searched.insert(kind.full_name()).second) continue;
     try {
       for (ObjectMeta& object : client.of(kind).list_metadata({.labels = {{heritage_label, "kudo"}}})) {
-        const bool is_its = object.annotations.try_emplace("skeg.dev/owner", mark).first->second == mark;
+        // Without either, it may be that of a namesake in another tenant's namespace.
+        const bool is_its = object.annotations["skeg.dev/owner"] == mark || is_of_own_run(pass.instance, object);
         if (is_its && object.labels[instance_label] == instance.name) found.push_back(kind.kind + " " + object.name);
       }
     } catch (const ApiError& error) {

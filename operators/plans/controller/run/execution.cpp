@@ -79,7 +79,11 @@ class Execution {
     if (changed) plan_.lastUpdatedTimestamp = pass_.pass.now();
     if (result.fatal) pass_.warn(result.fatal->reason(), result.fatal->what());
     report_progress(pass_, plan_);
-    if (const std::string cause = lasting_denial(); !cause.empty()) return abandon_cleanup(pass_, cause);
+    if (const std::string cause = lasting_denial(); !cause.empty()) {
+      if (pass_.is_deleting()) return abandon_cleanup(pass_, cause);
+      pass_.set_ready("False", reason::no_account,
+                      cause + " (`kubectl kudo grant` makes one): " + leading_message(plan_));
+    }
 
     // The spec learns of the end only once the status has stored it, or a crash would look like a cancellation.
     const bool complete = plan_.status == state::in_progress && all_phases_complete(plan_);
@@ -121,14 +125,15 @@ class Execution {
     return {.fatal = error};
   }
 
-  /// Why the cleanup plan is refused for good, and would only hold up the deletion; or "".
+  /// Why the plan is refused for good, so that a cleanup would only hold up the deletion; or "".
   std::string lasting_denial() const {
-    if (!pass_.is_deleting() || !denied_) return "";
-    if (namespace_terminating_) return "nothing can be created in a namespace that is being deleted";
+    if (!denied_) return "";
+    if (namespace_terminating_ && pass_.is_deleting())
+      return "nothing can be created in a namespace that is being deleted";
     const Client& client = pass_.pass.client();
-    const std::string& account = account_of(pass_.instance, pass_.settings);
+    const std::string& account = pass_.account();
     const bool gone = !account.empty() && !client.of(client.resolve("v1", "ServiceAccount")).get_metadata(account);
-    return gone ? "ServiceAccount " + account + " is gone" : "";
+    return gone ? "ServiceAccount " + account + " does not exist" : "";
   }
 
   /// No event tells of a right that is granted or a quota that is raised. The longer an error lasts, the rarer the

@@ -5,14 +5,10 @@
 
 namespace skeg::plans {
 
-const std::string& account_of(const Instance& instance, const Settings& settings) {
-  return instance.spec.serviceAccountName.empty() ? settings.default_service_account : instance.spec.serviceAccountName;
-}
-
 Run InstancePass::run_of(const OperatorVersionSpec& version, std::string uid) const {
-  const std::string& account = account_of(instance, settings);
   return {.pass = pass,
-          .access = account.empty() ? pass.live() : pass.as(account),
+          .access = access(),
+          .account = account(),
           .instance = instance,
           .accepted = status().accepted.value(),
           .version = version,

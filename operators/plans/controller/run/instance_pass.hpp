@@ -12,9 +12,6 @@
 
 namespace skeg::plans {
 
-/// Whose rights the Instance's plans have; empty for the operator's own.
-const std::string& account_of(const Instance& instance, const Settings& settings);
-
 /// One pass over an Instance, and the reads and writes that all its parts need.
 struct InstancePass {
   const Instance& instance;
@@ -24,6 +21,10 @@ struct InstancePass {
   InstanceStatus& status() const { return pass.status(); }
   const PlanExecution& request() const { return instance.spec.planExecution; }
   bool is_deleting() const { return !instance.metadata.deletionTimestamp.empty(); }
+
+  /// Whose rights the Instance's plans have; empty for the operator's own.
+  const std::string& account() const { return settings.accounts.name_for(instance.spec.serviceAccountName); }
+  Access access() const { return settings.accounts.access_for(instance.spec.serviceAccountName, pass, pass.live()); }
 
   /// What a run works from in this pass.
   Run run_of(const OperatorVersionSpec& version, std::string uid) const;

@@ -6,6 +6,7 @@
 #include "plans/controller/admission/rules.hpp"
 #include "plans/controller/objects/fields.hpp"
 #include "plans/controller/objects/health.hpp"
+#include "plans/controller/run/account.hpp"
 #include "plans/controller/run/cleanup.hpp"
 #include "plans/controller/run/execution.hpp"
 #include "plans/controller/run/progress.hpp"
@@ -90,6 +91,10 @@ Outcome begin_requested_run(const InstancePass& pass) {
   const auto version = pass.fetch_version(spec.operatorVersion);
   if (version && (!accepted || run_covers_spec(pass, *accepted, *version))) {
     if (!pass.is_deleting()) check_parameters(*version, spec.parameters);
+    if (const Values frozen = with_frozen_defaults(spec.parameters, *version);
+        !accepted && !pass.is_deleting() && frozen != spec.parameters) {
+      return pass.patch({{"spec", {{"parameters", frozen}}}});
+    }
     Json removal = accepted ? removal_of_dropped_parameters(pass, *accepted, *version) : Json();
     if (!removal.is_null()) return pass.patch(std::move(removal));
     return lacks_finalizer(pass, *version) ? add_finalizer(pass) : begin_run(pass, *version, as_accepted(spec));
@@ -177,6 +182,7 @@ Outcome tend_idle(const InstancePass& pass, Accepted& accepted) {
 }
 
 Outcome reconcile_spec(const InstancePass& pass) {
+  if (std::optional<Outcome> outcome = wait_for_account(pass)) return std::move(*outcome);
   std::optional<Accepted>& accepted = pass.status().accepted;
   if (!accepted && has_started(pass.instance)) take_over_from_kudo(pass);
   if (!accepted && !pass.is_deleting() && is_restored(pass.instance)) return resume_from_record(pass);

@@ -84,6 +84,8 @@ Outcome resume_from_record(const InstancePass& pass) {
     return pass.write_request(new_run(version->plans.contains(update_plan) ? update_plan : deploy_plan));
   }
 
+  // The annotation is its author's to write, and only the spec's reference has been checked against their rights.
+  if (record.version != spec.operatorVersion) record.version.namespace_.clear();
   InstanceStatus& status = pass.status();
   status.accepted = Accepted{.operatorVersion = record.version, .parameters = spec.parameters};
   status.latestPlan = record.latestPlan;

@@ -53,18 +53,13 @@ Json kudos_copy(const Json& live) try {
   return nullptr;
 }
 
-// The labels of a cluster-scoped object do not say which namespace's Instance made it.
-bool is_of_own_run(const Run& run, const ObjectMeta& object) {
-  const auto uid = object.annotations.find(run_annotation);
-  return uid != object.annotations.end() && std::ranges::any_of(run.instance.status.planStatus, [&](const auto& plan) {
-           return plan.second.uid == uid->second;
-         });
-}
-
-bool has_namesake(const Run& run) {
+bool may_have_namesake(const Run& run) try {
   const FieldSelector named =
       FieldSelector{}.where("metadata.name", FieldSelector::Op::equals, run.instance.metadata.name);
   return run.pass.client().list_metadata<Instance>({.fields = named, .all_namespaces = true}).to_vector().size() > 1;
+} catch (const ApiError& error) {
+  if (error.code() != 403) throw;
+  return true;  // The operator is confined to some namespaces.
 }
 
 /// The server stores those in `data`.
@@ -83,6 +78,13 @@ Json applied_entry(const Json& live, Json fields) {
 
 }  // namespace
 
+bool is_of_own_run(const Instance& instance, const ObjectMeta& object) {
+  const auto uid = object.annotations.find(run_annotation);
+  return uid != object.annotations.end() && std::ranges::any_of(instance.status.planStatus, [&](const auto& plan) {
+           return plan.second.uid == uid->second;
+         });
+}
+
 bool is_earlier_object(const Run& run, const ObjectMeta& object) {
   const ObjectMeta& instance = run.instance.metadata;
   if (std::ranges::count(object.ownerReferences, instance.uid, &OwnerReference::uid) > 0) return true;
@@ -93,7 +95,7 @@ bool is_earlier_object(const Run& run, const ObjectMeta& object) {
       !has_label(operator_label, run.version.operator_.name)) {
     return false;
   }
-  return !object.namespace_.empty() || is_of_own_run(run, object) || !has_namesake(run);
+  return !object.namespace_.empty() || is_of_own_run(run.instance, object) || !may_have_namesake(run);
 }
 
 void take_over_fields(const Client& objects, const std::string& name) {
@@ -106,7 +108,7 @@ void take_over_fields(const Client& objects, const std::string& name) {
     copy["kind"] = value_at(live, "kind");
     Json marks = copy;
     marks["metadata"]["annotations"] = Json::object();
-    note_digest(marks);
+    note_plain_digest(marks);
     patch["metadata"]["annotations"] = marks["metadata"]["annotations"];
     count_string_data(copy);
   }

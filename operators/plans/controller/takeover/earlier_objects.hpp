@@ -10,6 +10,9 @@
 
 namespace skeg::plans {
 
+/// The labels of a cluster-scoped object do not say which namespace's Instance made it, but the UID of its run may.
+bool is_of_own_run(const Instance& instance, const ObjectMeta& object);
+
 /// Whether an object that has no marks and no controller was made for the run's Instance, by a plan or from a claim
 /// template.
 bool is_earlier_object(const Run& run, const ObjectMeta& object);

@@ -56,15 +56,11 @@ void if_possible(const Run& run, const Work& work) try {
 }  // namespace
 
 void mark_earlier_objects(const InstancePass& pass, const OperatorVersionSpec& version) {
-  std::vector<Place> places;
-  for (const auto& [name, status] : pass.status().planStatus) {
-    if (status.status == state::never_run || !version.plans.contains(name)) continue;
-    for (const Phase& phase : version.plans.at(name).phases) {
-      for (const Step& step : phase.steps) {
-        for (const std::string& task : step.tasks) places.push_back({name, phase.name, step.name, task});
-      }
-    }
-  }
+  std::vector<Place> places = places_in(version);
+  std::erase_if(places, [&](const Place& place) {
+    const auto run = pass.status().planStatus.find(place.plan);
+    return run == pass.status().planStatus.end() || run->second.status == state::never_run;
+  });
   // What was applied last comes first.
   std::ranges::reverse(places);
   std::ranges::stable_partition(places, [&](const Place& place) { return place.plan == pass.status().latestPlan; });

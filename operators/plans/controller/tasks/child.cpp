@@ -15,10 +15,6 @@ namespace {
 
 constexpr std::size_t deepest_dependency = 32;
 
-std::string child_version_name(const TaskSpec& task) {
-  return operator_version_name(task.package, task.appVersion, task.operatorVersion);
-}
-
 Json child_of(const TaskRun& task, const std::string& name, const Json& live) {
   const Instance& parent = task.run.instance;
   Json child{{"apiVersion", resource_of<Instance>().api_version()}, {"kind", "Instance"}};
@@ -35,7 +31,6 @@ Json child_of(const TaskRun& task, const std::string& name, const Json& live) {
       !text_at(live, "spec.operatorVersion.namespace").empty()) {
     spec["operatorVersion"]["namespace"] = parent_version.namespace_;
   }
-  if (!parent.spec.serviceAccountName.empty()) spec["serviceAccountName"] = parent.spec.serviceAccountName;
   if (const std::string& file = task.spec.parameterFile; !file.empty()) {
     const Values values = rendering(
         [&] { return parse_parameter_file(render_template(task.run.version, file, task.instance_scope()), file); });

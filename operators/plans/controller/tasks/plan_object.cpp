@@ -8,6 +8,7 @@
 #include "plans/controller/objects/decoration.hpp"
 #include "plans/controller/objects/fields.hpp"
 #include "plans/controller/takeover/earlier_objects.hpp"
+#include "tenancy/accounts.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -58,6 +59,7 @@ PlanObject::PlanObject(Run& run, const Resource& resource, std::string name)
     : run_(run),
       objects_(run.access.of(resource)),
       client_(run.access.client().of(resource)),
+      resource_(resource),
       name_(std::move(name)),
       options_{.owner = resource.namespaced ? Owner::reference : Owner::mark,
                .recognises = [&run](const ObjectMeta& object) { return is_earlier_object(run, object); }} {}
@@ -90,6 +92,8 @@ Json PlanObject::write(Json object, const Json& live) {
     options.replace = rendering([&] { return decode<Replace>(how); });
   }
   if (qualified_kind(object) == "Secret") erase_unknown_of_secret(object);
+  tenancy::confine(object, resource_, run_.account, client_);
+  const std::string account = text_at(object, "spec.serviceAccountName");
   while (true) {
     try {
       return encode(objects_.apply(as_object(object), options));
@@ -97,12 +101,17 @@ Json PlanObject::write(Json object, const Json& live) {
       if (error.refusal() != ApiError::Refusal::invalid) throw;
       const std::string complaint = decoding_complaint(client_, object);
       if (!erase_unknown(object, "", complaint)) throw;
+      if (text_at(object, "spec.serviceAccountName") != account) throw;  // Its CRD is too old to confine it.
     }
   }
 }
 
-Json PlanObject::keep(const Json& object) {
-  const auto make = [&] { return object.is_null() ? throw Error(name_ + " has gone") : as_object(object); };
+Json PlanObject::keep(Json object) {
+  const auto make = [&] {
+    if (object.is_null()) throw Error(name_ + " has gone");
+    tenancy::confine(object, resource_, run_.account, client_);
+    return as_object(object);
+  };
   return encode(objects_.create_once<Object>(name_, make, options_));
 }
 

@@ -23,7 +23,7 @@ class PlanObject {
 
   /// Changes no more than its marks. If it is absent, and not a Job that has finished, it is made from `object`, or
   /// that fails if `object` is null.
-  Json keep(const Json& object);
+  Json keep(Json object);
 
   /// Whether it is gone.
   bool remove(Propagation propagation);
@@ -32,6 +32,7 @@ class PlanObject {
   Run& run_;
   Access objects_;
   Client client_;
+  Resource resource_;
   std::string name_;
   ChildOptions options_;
 };

@@ -1,5 +1,6 @@
 #include "plans/controller/tasks/resources.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include <skeg/model/codec.hpp>
@@ -46,13 +47,14 @@ class ObjectApplier {
 
     // An object is written once in a run. A template with a random value would otherwise never settle.
     const bool written = is_written(live);
-    set_dependency_hash(object, live, [&](const std::string& kind, const std::string& dependency) {
-      return find_dependency(kind, dependency);
-    });
+    rendering([&] { note_digest(object, live, fingerprint_); });
+    const auto find = [&](const std::string& kind, const std::string& name) { return find_dependency(kind, name); };
+    set_dependency_hash(object, live, find, fingerprint_);
     // But another task may since have changed what it mounts. A Job's template cannot follow that.
     const bool outdated = resource.kind != "Job" && dependency_hash_of(object) != dependency_hash_of(live);
     const bool may_have_expired = live.is_null() && task_.resumed && resource.full_name() == "jobs.batch";
-    live = (written && !outdated) || may_have_expired ? target.keep(object) : target.write(std::move(object), live);
+    live = (written && !outdated) || may_have_expired ? target.keep(std::move(object))
+                                                      : target.write(std::move(object), live);
     if (Waiting waiting = target.obstacle(live)) return waiting;  // It is being replaced.
 
     const std::optional<Complaint> complaint = complaint_about(live);
@@ -77,14 +79,27 @@ class ObjectApplier {
     Json live = found ? encode(*found) : Json();
     const auto own = objects_.find({kind, name});
     if (own == objects_.end() || is_written(live)) return live;
-    return *own->second;
+    Json wanted = *own->second;
+    rendering([&] { note_digest(wanted, live, fingerprint_); });
+    return wanted;
   }
 
   const TaskRun& task_;
   Run& run_;
   Rewrite rewrite_;
+  Fingerprint fingerprint_ = [&pass = run_.pass](const std::string& text) { return pass.fingerprint(text); };
   std::map<Identity, const Json*> objects_;
 };
+
+/// The account needs no rights for a Toggle that has always been off, and a namespace that is being deleted takes
+/// them away along with the objects.
+bool needs_no_deleting(const TaskRun& task, const Resource& resource) {
+  const Run& run = task.run;
+  const auto is_its_kind = [&](const Resource& kind) { return kind.full_name() == resource.full_name(); };
+  if (!task.spec.parameter.empty() && std::ranges::none_of(run.pass.child_kinds(), is_its_kind)) return true;
+  return resource.namespaced && !run.instance.metadata.deletionTimestamp.empty() &&
+         is_in_dying_namespace(run.pass, run.instance);
+}
 
 Waiting delete_object(const TaskRun& task, const Resource& resource, const std::string& name) try {
   if (PlanObject(task.run, resource, name).remove(Propagation::foreground)) return std::nullopt;
@@ -96,6 +111,7 @@ Waiting delete_object(const TaskRun& task, const Resource& resource, const std::
   task.run.remarks.emplace_back(task.place, remark);
   return std::nullopt;
 } catch (const ApiError& error) {
+  if (error.refusal() == ApiError::Refusal::denied && needs_no_deleting(task, resource)) return std::nullopt;
   if (!error.kind_missing()) throw;
   return std::nullopt;  // Its CRD has gone since the kind was looked up.
 }
@@ -123,7 +139,6 @@ Waiting apply_objects(const TaskRun& task, std::vector<Json> objects, Rewrite re
     if (!resource) throw_unserved(run, object);
     edit_rendered(object, [&] {
       decorate(object, resource->namespaced, {run.instance.metadata, run.version, task.place, run.uid});
-      rendering([&] { note_digest(object); });
     });
     resources.push_back(*resource);
   }

@@ -15,8 +15,9 @@ namespace skeg::plans {
 
 /// What one run of a plan works from, for one pass.
 struct Run {
-  PassBase& pass;  ///< Has the operator's own rights, and is only for watching.
-  Access access;   ///< Has the rights of the Instance's plans.
+  PassBase& pass;       ///< Has the operator's own rights, and is only for watching.
+  Access access;        ///< Has the rights of the Instance's plans.
+  std::string account;  ///< Whose those are; empty for the operator's.
   const Instance& instance;
   const Accepted& accepted;
   const OperatorVersionSpec& version;

@@ -44,6 +44,11 @@ bool is_defined_by_a_plan(PassBase& pass, const Json& object) {
   return false;
 }
 
+bool is_in_dying_namespace(PassBase& pass, const Instance& instance) {
+  const std::optional<ObjectMeta> home = pass.get_metadata<k8s::core::v1::Namespace>(instance.metadata.namespace_);
+  return !home || !home->deletionTimestamp.empty();
+}
+
 std::vector<std::string> workload_complaints(PassBase& pass, const std::string& instance) {
   constexpr std::size_t longest_label = 63;
   if (instance.size() > longest_label) return {};  // Nothing can carry such a label.

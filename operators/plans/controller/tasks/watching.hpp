@@ -20,4 +20,6 @@ bool is_defined_by_a_plan(PassBase& pass, const Json& object);
 /// The complaints about an Instance's workloads and Pods.
 std::vector<std::string> workload_complaints(PassBase& pass, const std::string& instance);
 
+bool is_in_dying_namespace(PassBase& pass, const Instance& instance);
+
 }  // namespace skeg::plans

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(skeg_tenancy STATIC ${sources})
+skeg_configure(skeg_tenancy)
+target_include_directories(skeg_tenancy PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/operators>")
+target_link_libraries(skeg_tenancy PUBLIC skeg::skeg)
