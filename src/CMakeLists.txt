@@ -1,9 +1,9 @@
 # Types and codecs link no network code, so the generator of the built-in types needs only this.
-skeg_add_library(skeg_model model)
+skeg_add_library(skeg_model support model)
 target_include_directories(skeg_model SYSTEM PUBLIC "$<BUILD_INTERFACE:${SKEG_BOOST_PFR_INCLUDE_DIR}>")
 target_link_libraries(skeg_model
-  PUBLIC magic_enum::magic_enum nlohmann_json::nlohmann_json
-  PRIVATE simdjson::simdjson PkgConfig::yaml)
+  PUBLIC magic_enum::magic_enum nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE OpenSSL::Crypto simdjson::simdjson PkgConfig::yaml)
 
 # The generated tables are many small files of data, constructors and destructors. Sharing their parsed headers and
 # optimising them less saves a third of their build time. Each stays its own object, linked only if its group is used.
@@ -17,18 +17,19 @@ if(NOT SKEG_PRECOMPILED_DIR)
   target_precompile_headers(skeg_tables PRIVATE <skeg/model/conditions.hpp> <skeg/model/meta.hpp>)
 endif()
 
-skeg_add_library(skeg_client client cache)
+skeg_add_library(skeg_client net/*.cpp client cache)
 target_sources(skeg_client PRIVATE $<TARGET_OBJECTS:skeg_tables>)
 target_link_libraries(skeg_client
-  PUBLIC skeg_model Threads::Threads
+  PUBLIC skeg_model
   PRIVATE CURL::libcurl OpenSSL::SSL zstd::libzstd_shared)
 add_library(skeg::client ALIAS skeg_client)
 
-skeg_add_library(skeg_operator control host)
+skeg_add_library(skeg_operator net/server control host)
 target_link_libraries(skeg_operator
   PUBLIC skeg_client
   PRIVATE CLI11::CLI11 httplib::httplib OpenSSL::SSL prometheus-cpp::core)
-skeg_embed(host/observe/page.cpp host/observe/page.html host/observe/page.css host/observe/page.js)
+set(page host/observe/debug/page)
+skeg_embed(${page}.cpp ${page}.html ${page}.css ${page}.js)
 add_library(skeg::skeg ALIAS skeg_operator)
 
 if(opentelemetry-cpp_FOUND)

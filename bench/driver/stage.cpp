@@ -8,10 +8,10 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/yaml.hpp>
 
-#include "model/base64.hpp"
 #include "model/protobuf/envelope.hpp"
-#include "model/stored.hpp"
+#include "model/types/stored.hpp"
 #include "program.hpp"
+#include "support/text/base64.hpp"
 #include "testing/control_plane.hpp"
 
 namespace skeg::bench {

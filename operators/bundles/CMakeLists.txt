@@ -1,6 +1,6 @@
 find_package(re2 CONFIG REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(skeg_bundles STATIC ${sources})
 skeg_configure(skeg_bundles)
 target_include_directories(skeg_bundles PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")

@@ -5,8 +5,8 @@
 #include <skeg/client/log.hpp>
 #include <skeg/model/codec.hpp>
 
-#include "client/exception_text.hpp"
-#include "model/stored.hpp"
+#include "model/types/stored.hpp"
+#include "support/exception_text.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include "cache/list_watch.hpp"
 
-#include "client/version.hpp"
+#include "model/values/version.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <skeg/model/duration.hpp>
 
-#include "client/backoff.hpp"
+#include "support/backoff.hpp"
 
 namespace skeg::detail {
 

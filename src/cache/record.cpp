@@ -8,7 +8,7 @@
 #include <skeg/model/error.hpp>
 #include <skeg/model/object.hpp>
 
-#include "model/stored.hpp"
+#include "model/types/stored.hpp"
 
 namespace skeg::detail {
 

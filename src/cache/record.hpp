@@ -42,7 +42,7 @@ inline const std::string owner_label = "skeg.dev/owner-uid";
 /// goes with that owner.
 inline const std::string owner_annotation = "skeg.dev/owner";
 
-/// The field manager whose entry holds the runtime's notes on an owner. See control/owner_notes.hpp.
+/// The field manager whose entry holds the runtime's notes on an owner. See control/pass/owner_notes.hpp.
 inline const std::string notes_manager = "skeg.dev/notes";
 
 /// What an object's managed fields may hold of those notes, judged without parsing them.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "client/version.hpp"
+#include "model/values/version.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -7,9 +7,9 @@
 #include <skeg/client/log.hpp>
 #include <skeg/model/detail/codec.hpp>
 
-#include "cache/feed.hpp"
-#include "client/exception_text.hpp"
+#include "cache/reflector.hpp"
 #include "client/verbs/target.hpp"
+#include "support/exception_text.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <skeg/client/client.hpp>
 
-#include "client/config_text.hpp"
-#include "client/session.hpp"
+#include "client/requests/session.hpp"
+#include "support/text/config_text.hpp"
 
 namespace skeg {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <skeg/client/log.hpp>
 
-#include "client/lease_lock.hpp"
+#include "client/election/lease_lock.hpp"
 #include "host/crds.hpp"
 #include "host/fingerprint_key.hpp"
 

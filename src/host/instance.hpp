@@ -7,7 +7,7 @@
 
 #include <skeg/host/options.hpp>
 
-#include "control/runtime.hpp"
+#include "control/runtime/runtime.hpp"
 #include "host/availability/availability.hpp"
 #include "host/observe/observatory.hpp"
 #include "host/operator_spec.hpp"

@@ -4,7 +4,7 @@
 
 #include <skeg/model/error.hpp>
 
-#include "client/subprocess.hpp"
+#include "support/system/subprocess.hpp"
 
 namespace skeg::detail {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "client/environment.hpp"
+#include "support/system/environment.hpp"
 
 namespace skeg::detail {
 

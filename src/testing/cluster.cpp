@@ -3,10 +3,10 @@
 
 #include <skeg/testing/cluster.hpp>
 
+#include "support/text/last_lines.hpp"
 #include "testing/assets.hpp"
 #include "testing/control_plane.hpp"
 #include "testing/kubelet/kubelet.hpp"
-#include "testing/last_lines.hpp"
 
 namespace skeg::testing {
 namespace {

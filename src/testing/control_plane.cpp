@@ -7,8 +7,8 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/json_fields.hpp>
 
+#include "support/text/last_lines.hpp"
 #include "testing/assets.hpp"
-#include "testing/last_lines.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -9,10 +9,10 @@
 #include <skeg/testing/cluster.hpp>
 #include <skeg/testing/process.hpp>
 
-#include "host/certificates.hpp"
-#include "host/socket.hpp"
+#include "net/server/certificates.hpp"
+#include "net/server/socket.hpp"
+#include "support/system/scratch_folder.hpp"
 #include "testing/http_caller.hpp"
-#include "testing/scratch_folder.hpp"
 
 namespace skeg::detail {
 

@@ -8,7 +8,7 @@
 #include <skeg/client/config.hpp>
 #include <skeg/testing/eventually.hpp>
 
-#include "host/http_message.hpp"
+#include "net/server/http_message.hpp"
 
 namespace skeg::detail {
 

@@ -4,9 +4,9 @@
 #include <thread>
 #include <utility>
 
-#include "client/sleep.hpp"
-#include "client/version.hpp"
-#include "model/stored.hpp"
+#include "model/types/stored.hpp"
+#include "model/values/version.hpp"
+#include "support/sleep.hpp"
 
 namespace skeg::detail {
 

@@ -10,8 +10,8 @@
 
 #include <skeg/testing/eventually.hpp>
 
-#include "client/call.hpp"
-#include "control/runtime.hpp"
+#include "client/requests/call.hpp"
+#include "control/runtime/runtime.hpp"
 #include "host/operator_spec.hpp"
 
 namespace skeg::detail {

@@ -2,8 +2,8 @@
 
 #include <skeg/testing/process.hpp>
 
-#include "client/subprocess.hpp"
-#include "testing/last_lines.hpp"
+#include "support/system/subprocess.hpp"
+#include "support/text/last_lines.hpp"
 
 namespace skeg::testing {
 

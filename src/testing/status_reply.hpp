@@ -5,7 +5,7 @@
 
 #include <skeg/model/json.hpp>
 
-#include "host/http_server.hpp"
+#include "net/server/http_server.hpp"
 
 namespace skeg::detail {
 

@@ -6,8 +6,8 @@
 #include <skeg/model/codec.hpp>
 #include <skeg/testing/eventually.hpp>
 
-#include "client/exception_text.hpp"
 #include "host/webhook/deployment.hpp"
+#include "support/exception_text.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <skeg/client/client.hpp>
 
 #include "host/operator_spec.hpp"
-#include "host/socket.hpp"
+#include "net/server/socket.hpp"
 
 namespace skeg::detail {
 

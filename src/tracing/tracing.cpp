@@ -19,9 +19,9 @@
 #include <skeg/client/log.hpp>
 #include <skeg/host/operator.hpp>
 
-#include "client/environment.hpp"
 #include "host/observe/pass_recorder.hpp"
 #include "host/operator_spec.hpp"
+#include "support/system/environment.hpp"
 
 namespace skeg {
 namespace detail {

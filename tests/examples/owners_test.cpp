@@ -6,7 +6,7 @@
 #include <skeg/k8s/core/v1.hpp>
 
 #include "example.hpp"
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "gotemplate/functions.hpp"
+#include "gotemplate/functions/functions.hpp"
 #include "gotemplate/template.hpp"
 
 namespace {

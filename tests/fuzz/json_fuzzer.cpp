@@ -3,8 +3,8 @@
 #include <string_view>
 
 #include "../model/types/sample.hpp"
-#include "model/json_split.hpp"
-#include "model/stored.hpp"
+#include "model/json/split.hpp"
+#include "model/types/stored.hpp"
 
 namespace skeg::sample {
 namespace {

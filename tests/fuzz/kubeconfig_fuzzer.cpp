@@ -4,9 +4,9 @@
 
 #include <skeg/client/log.hpp>
 
-#include "client/exec_plugin.hpp"
-#include "client/kubeconfig.hpp"
-#include "client/proxy.hpp"
+#include "client/auth/exec_plugin.hpp"
+#include "client/config/kubeconfig.hpp"
+#include "client/config/proxy.hpp"
 
 namespace {
 

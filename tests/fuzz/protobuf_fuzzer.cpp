@@ -9,7 +9,7 @@
 #include <skeg/model/codec.hpp>
 
 #include "model/protobuf/envelope.hpp"
-#include "model/stored.hpp"
+#include "model/types/stored.hpp"
 
 namespace {
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "client/refusal.hpp"
+#include "client/requests/refusal.hpp"
 #include "client/transport/exchange.hpp"
 
 // The input is the body of a write to a Secret, a NUL, and what the server said about it.

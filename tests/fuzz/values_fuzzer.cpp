@@ -9,7 +9,7 @@
 #include <skeg/model/selector.hpp>
 #include <skeg/model/time.hpp>
 
-#include "model/base64.hpp"
+#include "support/text/base64.hpp"
 
 namespace {
 

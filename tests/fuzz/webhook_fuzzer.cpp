@@ -8,7 +8,7 @@
 #include <skeg/model/codec.hpp>
 
 #include "host/webhook/router.hpp"
-#include "model/base64.hpp"
+#include "support/text/base64.hpp"
 
 namespace {
 

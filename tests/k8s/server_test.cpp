@@ -13,7 +13,7 @@
 #include <skeg/model/codec.hpp>
 #include <skeg/testing/cluster.hpp>
 
-#include "client/call.hpp"
+#include "client/requests/call.hpp"
 
 namespace skeg::k8s {
 namespace {

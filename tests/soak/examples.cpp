@@ -1,8 +1,8 @@
 // What the soak asks of the example operators.
 
-#include "control/fingerprinter.hpp"
-#include "model/base64.hpp"
+#include "control/pass/fingerprinter.hpp"
 #include "soak/inspection.hpp"
+#include "support/text/base64.hpp"
 
 namespace skeg::soak {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <skeg/model/detail/format.hpp>
 
+#include "support/text/last_lines.hpp"
 #include "testing/http_caller.hpp"
-#include "testing/last_lines.hpp"
 
 namespace skeg::soak {
 namespace {

@@ -1,7 +1,7 @@
 // What the soak asks of skeg-bundles and skeg-plans.
 
-#include "model/base64.hpp"
 #include "soak/inspection.hpp"
+#include "support/text/base64.hpp"
 
 namespace skeg::soak {
 namespace {

@@ -10,7 +10,7 @@
 #include "soak/faults.hpp"
 #include "soak/plants.hpp"
 #include "soak/usage.hpp"
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::soak {
 namespace {

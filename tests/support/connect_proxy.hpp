@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "host/socket.hpp"
+#include "net/server/socket.hpp"
 
 namespace skeg::test {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "host/socket.hpp"
+#include "net/server/socket.hpp"
 #include "support/deployed.hpp"
 
 namespace skeg::test {

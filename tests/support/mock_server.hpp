@@ -8,8 +8,8 @@
 #include <skeg/client/config.hpp>
 #include <skeg/model/json.hpp>
 
-#include "host/certificates.hpp"
-#include "host/http_server.hpp"
+#include "net/server/certificates.hpp"
+#include "net/server/http_server.hpp"
 #include "testing/status_reply.hpp"
 
 namespace skeg::test {

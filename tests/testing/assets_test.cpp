@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::detail {
 namespace {

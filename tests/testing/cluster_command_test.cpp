@@ -6,8 +6,8 @@
 #include <skeg/testing/process.hpp>
 
 #include "support/paths.hpp"
+#include "support/system/scratch_folder.hpp"
 #include "testing/assets.hpp"
-#include "testing/scratch_folder.hpp"
 
 namespace skeg::testing {
 namespace {

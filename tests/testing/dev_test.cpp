@@ -6,10 +6,10 @@
 
 #include <skeg/testing/process.hpp>
 
-#include "client/environment.hpp"
-#include "client/subprocess.hpp"
 #include "support/paths.hpp"
-#include "testing/scratch_folder.hpp"
+#include "support/system/environment.hpp"
+#include "support/system/scratch_folder.hpp"
+#include "support/system/subprocess.hpp"
 
 namespace skeg::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "client/subprocess.hpp"
+#include "support/system/subprocess.hpp"
 
 #include <cerrno>
 #include <csignal>
@@ -8,7 +8,7 @@
 
 #include <skeg/testing/eventually.hpp>
 
-#include "client/descriptor.hpp"
+#include "support/system/descriptor.hpp"
 
 namespace skeg::detail {
 namespace {

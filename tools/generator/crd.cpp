@@ -11,7 +11,7 @@
 
 #include "generator/crd_schema.hpp"
 #include "generator/names.hpp"
-#include "model/yaml_reader.hpp"
+#include "model/yaml/reader.hpp"
 
 namespace skeg::generator {
 namespace {

@@ -5,9 +5,9 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/error.hpp>
 
-#include "model/json_walk.hpp"
-#include "model/utf8.hpp"
 #include "model/yaml/locate.hpp"
+#include "support/text/json_walk.hpp"
+#include "support/text/utf8.hpp"
 
 namespace skeg::generator {
 

@@ -8,7 +8,7 @@
 
 #include <skeg/model/error.hpp>
 
-#include "model/protobuf/wire.hpp"
+#include "support/protobuf_wire.hpp"
 
 namespace skeg::generator {
 namespace {

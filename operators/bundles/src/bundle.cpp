@@ -1,4 +1,4 @@
-#include "bundle.hpp"
+#include "bundles/src/bundle.hpp"
 
 #include <skeg/model/yaml.hpp>
 

@@ -1,4 +1,4 @@
-#include "failure.hpp"
+#include "bundles/src/failure.hpp"
 
 #include <skeg/control/access.hpp>
 

@@ -1,4 +1,4 @@
-#include "graph.hpp"
+#include "bundles/src/graph.hpp"
 
 #include <algorithm>
 #include <map>
@@ -6,8 +6,8 @@
 
 #include <skeg/model/json_fields.hpp>
 
-#include "failure.hpp"
-#include "quoting.hpp"
+#include "bundles/src/failure.hpp"
+#include "bundles/src/quoting.hpp"
 
 namespace skeg::bundles {
 namespace {

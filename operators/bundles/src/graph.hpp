@@ -5,8 +5,8 @@
 #include <tuple>
 #include <vector>
 
-#include "bundle.hpp"
-#include "plugins.hpp"
+#include "bundles/src/bundle.hpp"
+#include "bundles/src/plugins/plugins.hpp"
 
 namespace skeg::bundles {
 

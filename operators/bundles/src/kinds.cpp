@@ -1,11 +1,11 @@
-#include "kinds.hpp"
+#include "bundles/src/kinds.hpp"
 
 #include <algorithm>
 #include <cctype>
 
 #include <skeg/model/json_fields.hpp>
 
-#include "failure.hpp"
+#include "bundles/src/failure.hpp"
 
 namespace skeg::bundles {
 namespace {

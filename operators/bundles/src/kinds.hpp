@@ -9,7 +9,7 @@
 
 #include <skeg/control/pass.hpp>
 
-#include "graph.hpp"
+#include "bundles/src/graph.hpp"
 
 namespace skeg::bundles {
 

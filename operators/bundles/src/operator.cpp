@@ -4,10 +4,10 @@
 
 #include <skeg/bundles.hpp>
 
-#include "quoting.hpp"
-#include "removal.hpp"
-#include "report.hpp"
-#include "rollout.hpp"
+#include "bundles/src/quoting.hpp"
+#include "bundles/src/removal.hpp"
+#include "bundles/src/report.hpp"
+#include "bundles/src/rollout/rollout.hpp"
 #include "tenancy/policy.hpp"
 
 namespace skeg::bundles {

@@ -1,4 +1,4 @@
-#include "removal.hpp"
+#include "bundles/src/removal.hpp"
 
 #include <algorithm>
 #include <map>
@@ -6,7 +6,7 @@
 
 #include <skeg/model/duration.hpp>
 
-#include "quoting.hpp"
+#include "bundles/src/quoting.hpp"
 
 namespace skeg::bundles {
 namespace {

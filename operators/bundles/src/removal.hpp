@@ -7,9 +7,9 @@
 
 #include <skeg/control/pass.hpp>
 
-#include "failure.hpp"
-#include "graph.hpp"
-#include "kinds.hpp"
+#include "bundles/src/failure.hpp"
+#include "bundles/src/graph.hpp"
+#include "bundles/src/kinds.hpp"
 
 namespace skeg::bundles {
 

@@ -1,9 +1,9 @@
-#include "report.hpp"
+#include "bundles/src/report.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "quoting.hpp"
+#include "bundles/src/quoting.hpp"
 
 namespace skeg::bundles {
 namespace {

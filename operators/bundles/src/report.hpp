@@ -7,9 +7,9 @@
 #include <skeg/control/pass.hpp>
 #include <skeg/host/metrics.hpp>
 
-#include "bundle.hpp"
-#include "failure.hpp"
-#include "rollout.hpp"
+#include "bundles/src/bundle.hpp"
+#include "bundles/src/failure.hpp"
+#include "bundles/src/rollout/rollout.hpp"
 
 namespace skeg::bundles {
 

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <set>
 
+#include "download/url.hpp"
 #include "plans/cli/output.hpp"
 #include "plans/cli/verbs.hpp"
 #include "plans/package/archive.hpp"
 #include "plans/package/field.hpp"
-#include "web/url.hpp"
 
 namespace skeg::plans::cli {
 namespace {

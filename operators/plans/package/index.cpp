@@ -8,11 +8,11 @@
 #include <skeg/model/time.hpp>
 #include <skeg/model/yaml.hpp>
 
+#include "download/download.hpp"
+#include "download/url.hpp"
 #include "gotemplate/semver.hpp"
 #include "plans/package/archive.hpp"
 #include "plans/package/field.hpp"
-#include "web/download.hpp"
-#include "web/url.hpp"
 
 namespace skeg::plans {
 namespace {

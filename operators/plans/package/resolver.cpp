@@ -7,10 +7,10 @@
 
 #include <skeg/model/error.hpp>
 
+#include "download/download.hpp"
+#include "download/url.hpp"
 #include "plans/api/tasks.hpp"
 #include "plans/package/archive.hpp"
-#include "web/download.hpp"
-#include "web/url.hpp"
 
 namespace skeg::plans {
 

@@ -6,7 +6,7 @@
 #include <skeg/model/detail/format.hpp>
 
 #include "client/pods/upgrade.hpp"
-#include "client/session.hpp"
+#include "client/requests/session.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -13,9 +13,9 @@
 #include <thread>
 #include <vector>
 
-#include "client/call.hpp"
 #include "client/pods/channels.hpp"
 #include "client/pods/heartbeat.hpp"
+#include "client/requests/call.hpp"
 
 namespace skeg::detail {
 

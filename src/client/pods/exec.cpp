@@ -5,7 +5,7 @@
 
 #include "client/pods/channel_socket.hpp"
 #include "client/pods/upgrade.hpp"
-#include "client/refusal.hpp"
+#include "client/requests/refusal.hpp"
 
 namespace skeg {
 namespace {

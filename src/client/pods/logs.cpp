@@ -2,7 +2,7 @@
 #include <skeg/model/detail/format.hpp>
 
 #include "client/pods/upgrade.hpp"
-#include "client/reply_stream.hpp"
+#include "client/requests/reply_stream.hpp"
 
 namespace skeg {
 namespace {

@@ -13,7 +13,7 @@
 
 #include <skeg/client/log.hpp>
 
-#include "client/listener.hpp"
+#include "net/listener.hpp"
 
 namespace skeg::detail {
 namespace {

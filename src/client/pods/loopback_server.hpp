@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <thread>
 
-#include "client/descriptor.hpp"
+#include "support/system/descriptor.hpp"
 
 namespace skeg::detail {
 

@@ -10,9 +10,9 @@
 #include <skeg/client/log.hpp>
 #include <skeg/client/pod.hpp>
 
-#include "client/call.hpp"
 #include "client/pods/loopback_server.hpp"
-#include "client/sleep.hpp"
+#include "client/requests/call.hpp"
+#include "support/sleep.hpp"
 
 namespace skeg {
 namespace {

@@ -6,7 +6,7 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/meta.hpp>
 
-#include "client/refusal.hpp"
+#include "client/requests/refusal.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -6,10 +6,10 @@
 #include <new>
 #include <utility>
 
-#include "client/config_text.hpp"
-#include "client/session.hpp"
-#include "client/wire_request.hpp"
+#include "client/requests/session.hpp"
+#include "client/requests/wire_request.hpp"
 #include "model/protobuf/envelope.hpp"
+#include "support/text/config_text.hpp"
 
 namespace skeg::detail {
 namespace {

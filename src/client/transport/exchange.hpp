@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "client/handle.hpp"
+#include "client/transport/handle.hpp"
 
 namespace skeg::detail {
 

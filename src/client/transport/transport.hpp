@@ -7,8 +7,8 @@
 #include <thread>
 #include <vector>
 
-#include "client/descriptor.hpp"
 #include "client/transport/liveness.hpp"
+#include "support/system/descriptor.hpp"
 
 namespace skeg::detail {
 

@@ -5,9 +5,9 @@
 #include <skeg/model/codec.hpp>
 #include <skeg/model/detail/format.hpp>
 
-#include "client/manifests.hpp"
-#include "client/refusal.hpp"
-#include "client/session.hpp"
+#include "client/requests/refusal.hpp"
+#include "client/requests/session.hpp"
+#include "client/verbs/manifests.hpp"
 #include "client/verbs/target.hpp"
 
 namespace skeg {

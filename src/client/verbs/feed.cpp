@@ -5,10 +5,10 @@
 
 #include <skeg/model/detail/format.hpp>
 
-#include "client/backoff.hpp"
-#include "client/session.hpp"
-#include "client/version.hpp"
-#include "model/stored.hpp"
+#include "client/requests/session.hpp"
+#include "model/types/stored.hpp"
+#include "model/values/version.hpp"
+#include "support/backoff.hpp"
 
 namespace skeg::detail {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "client/watch_stream.hpp"
+#include "client/requests/watch_stream.hpp"
 
 namespace skeg::detail {
 

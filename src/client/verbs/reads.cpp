@@ -1,10 +1,10 @@
 #include <skeg/model/detail/format.hpp>
 
-#include "client/refusal.hpp"
-#include "client/session.hpp"
+#include "client/requests/refusal.hpp"
+#include "client/requests/session.hpp"
 #include "client/verbs/feed.hpp"
 #include "client/verbs/target.hpp"
-#include "model/stored.hpp"
+#include "model/types/stored.hpp"
 
 namespace skeg::detail::verbs {
 namespace {

@@ -3,9 +3,9 @@
 #include <skeg/model/codec.hpp>
 #include <skeg/model/detail/format.hpp>
 
-#include "client/refusal.hpp"
-#include "client/session.hpp"
-#include "model/stored.hpp"
+#include "client/requests/refusal.hpp"
+#include "client/requests/session.hpp"
+#include "model/types/stored.hpp"
 
 namespace skeg::detail {
 namespace {

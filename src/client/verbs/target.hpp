@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "client/call.hpp"
-#include "client/watch_stream.hpp"
+#include "client/requests/call.hpp"
+#include "client/requests/watch_stream.hpp"
 
 namespace skeg::detail {
 

@@ -3,12 +3,12 @@
 #include <skeg/model/codec.hpp>
 #include <skeg/model/detail/format.hpp>
 
-#include "client/backoff.hpp"
-#include "client/session.hpp"
+#include "client/requests/session.hpp"
 #include "client/verbs/carry_over.hpp"
 #include "client/verbs/target.hpp"
-#include "model/json_walk.hpp"
-#include "model/patch.hpp"
+#include "model/json/patch.hpp"
+#include "support/backoff.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg {
 namespace detail::verbs {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "client/backoff.hpp"
-#include "control/children/drift.hpp"
-#include "control/marks.hpp"
-#include "model/json_walk.hpp"
+#include "control/children/rules/drift.hpp"
+#include "control/sources/marks.hpp"
+#include "support/backoff.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {

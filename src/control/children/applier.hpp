@@ -3,7 +3,7 @@
 #include <string>
 
 #include "control/children/sender.hpp"
-#include "control/reading.hpp"
+#include "control/pass/reading.hpp"
 
 namespace skeg::detail {
 

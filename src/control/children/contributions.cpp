@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "control/children/applier.hpp"
-#include "control/children/drift.hpp"
-#include "control/children/normalise.hpp"
+#include "control/children/rules/drift.hpp"
+#include "control/children/rules/normalise.hpp"
 #include "control/children/target.hpp"
-#include "model/json_walk.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "control/pass_state.hpp"
+#include "control/pass/pass_state.hpp"
 
 // Fields that a pass sets on objects that are not its children. Each call for one object in a pass has a field manager
 // of its own, so that it withdraws only what the same call set before.

@@ -7,11 +7,11 @@
 
 #include <skeg/model/json_fields.hpp>
 
-#include "control/children/drift.hpp"
-#include "control/marks.hpp"
-#include "control/own_metadata.hpp"
-#include "control/owner_notes.hpp"
-#include "model/json_walk.hpp"
+#include "control/children/rules/drift.hpp"
+#include "control/pass/own_metadata.hpp"
+#include "control/pass/owner_notes.hpp"
+#include "control/sources/marks.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {

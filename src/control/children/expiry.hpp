@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "control/pass_state.hpp"
+#include "control/pass/pass_state.hpp"
 
 // A Job with `ttlSecondsAfterFinished` is meant to go, and must not then be run again. It could finish and go while the
 // operator is down, so it is made with the longest time to live, and gets its own once its owner has a note of how it

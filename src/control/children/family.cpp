@@ -4,8 +4,8 @@
 
 #include "control/children/expiry.hpp"
 #include "control/children/target.hpp"
-#include "control/marks.hpp"
-#include "control/owner_notes.hpp"
+#include "control/pass/owner_notes.hpp"
+#include "control/sources/marks.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "control/pass_state.hpp"
+#include "control/pass/pass_state.hpp"
 
 // All the children of the object being reconciled, whether the pass names them or not.
 namespace skeg::detail {

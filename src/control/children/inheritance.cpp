@@ -4,8 +4,8 @@
 
 #include <skeg/model/json_fields.hpp>
 
-#include "control/live.hpp"
-#include "model/json_walk.hpp"
+#include "control/sources/live.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {

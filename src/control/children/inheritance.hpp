@@ -1,6 +1,6 @@
 #pragma once
 
-#include "control/pass_state.hpp"
+#include "control/pass/pass_state.hpp"
 
 namespace skeg::detail {
 

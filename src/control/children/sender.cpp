@@ -4,15 +4,15 @@
 
 #include <skeg/model/json_fields.hpp>
 
-#include "control/children/field_sets.hpp"
-#include "control/children/normalise.hpp"
-#include "control/children/refusals.hpp"
-#include "control/live.hpp"
-#include "control/marks.hpp"
-#include "control/preconditions.hpp"
-#include "model/json_outline.hpp"
-#include "model/json_walk.hpp"
-#include "model/patch.hpp"
+#include "control/children/rules/field_sets.hpp"
+#include "control/children/rules/normalise.hpp"
+#include "control/children/rules/refusals.hpp"
+#include "control/pass/preconditions.hpp"
+#include "control/sources/live.hpp"
+#include "control/sources/marks.hpp"
+#include "model/json/outline.hpp"
+#include "model/json/patch.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {

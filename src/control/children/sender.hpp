@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "control/pass_state.hpp"
+#include "control/pass/pass_state.hpp"
 
 namespace skeg::detail {
 

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "control/children/claim.hpp"
-#include "control/reading.hpp"
+#include "control/children/rules/claim.hpp"
+#include "control/pass/reading.hpp"
 
 // The steps that every write to another object shares.
 namespace skeg::detail {

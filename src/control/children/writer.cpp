@@ -1,13 +1,13 @@
 #include "control/children/writer.hpp"
 
 #include "control/children/applier.hpp"
-#include "control/children/drift.hpp"
 #include "control/children/expiry.hpp"
 #include "control/children/inheritance.hpp"
-#include "control/children/normalise.hpp"
-#include "control/children/refusals.hpp"
+#include "control/children/rules/drift.hpp"
+#include "control/children/rules/normalise.hpp"
+#include "control/children/rules/refusals.hpp"
 #include "control/children/target.hpp"
-#include "control/marks.hpp"
+#include "control/sources/marks.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <skeg/control/access.hpp>
 
-#include "control/pass_state.hpp"
+#include "control/pass/pass_state.hpp"
 
 // The one way in which children are written. Each call claims the live object (claim.hpp); an apply then makes the body
 // fit (normalise.hpp), compares (applier.hpp), and sends and recovers (sender.hpp).

@@ -2,8 +2,8 @@
 
 #include <skeg/model/detail/format.hpp>
 
-#include "client/lease_machine.hpp"
-#include "control/runtime.hpp"
+#include "client/election/lease_machine.hpp"
+#include "control/runtime/runtime.hpp"
 #include "host/availability/modes.hpp"
 
 namespace skeg::detail {

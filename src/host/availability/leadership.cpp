@@ -4,10 +4,10 @@
 
 #include <skeg/client/log.hpp>
 
-#include "client/sleep.hpp"
-#include "control/runtime.hpp"
+#include "control/runtime/runtime.hpp"
 #include "host/availability/lease_names.hpp"
 #include "host/availability/modes.hpp"
+#include "support/sleep.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -6,9 +6,9 @@
 #include <skeg/model/codec.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "client/lease_lock.hpp"
+#include "client/election/lease_lock.hpp"
 #include "host/availability/lease_names.hpp"
-#include "model/json_walk.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "client/lease_machine.hpp"
+#include "client/election/lease_machine.hpp"
 #include "host/availability/shares.hpp"
 
 namespace skeg::detail {

@@ -8,9 +8,9 @@
 
 #include <skeg/client/log.hpp>
 
-#include "client/call.hpp"
-#include "client/term_state.hpp"
-#include "control/runtime.hpp"
+#include "client/election/term_state.hpp"
+#include "client/requests/call.hpp"
+#include "control/runtime/runtime.hpp"
 #include "host/availability/lease_names.hpp"
 #include "host/availability/lease_requests.hpp"
 #include "host/availability/modes.hpp"

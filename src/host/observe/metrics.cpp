@@ -17,7 +17,7 @@
 #include <skeg/client/log.hpp>
 #include <skeg/model/error.hpp>
 
-#include "model/utf8.hpp"
+#include "support/text/utf8.hpp"
 
 namespace skeg {
 namespace detail {

@@ -2,10 +2,10 @@
 
 #include <skeg/client/log.hpp>
 
-#include "client/sleep.hpp"
-#include "host/certificate_files.hpp"
-#include "host/observe/debug_routes.hpp"
+#include "host/observe/debug/routes.hpp"
 #include "host/observe/replies.hpp"
+#include "net/server/certificate_files.hpp"
+#include "support/sleep.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -10,12 +10,12 @@
 
 #include <skeg/host/options.hpp>
 
-#include "control/runtime.hpp"
-#include "host/http_server.hpp"
-#include "host/observe/diagnostics.hpp"
+#include "control/runtime/runtime.hpp"
+#include "host/observe/debug/diagnostics.hpp"
 #include "host/observe/observe_spec.hpp"
 #include "host/observe/probes.hpp"
 #include "host/observe/scrape_guard.hpp"
+#include "net/server/http_server.hpp"
 
 namespace skeg::detail {
 

@@ -6,9 +6,9 @@
 
 #include <magic_enum/magic_enum.hpp>
 
-#include "client/wire_request.hpp"
-#include "control/redactor.hpp"
-#include "model/utf8.hpp"
+#include "client/requests/wire_request.hpp"
+#include "control/pass/redactor.hpp"
+#include "support/text/utf8.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "client/call.hpp"
-#include "control/report.hpp"
+#include "client/requests/call.hpp"
+#include "control/pass/report.hpp"
 
 namespace skeg::detail {
 

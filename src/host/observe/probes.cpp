@@ -2,8 +2,8 @@
 
 #include <skeg/client/log.hpp>
 
-#include "client/exception_text.hpp"
 #include "host/observe/replies.hpp"
+#include "support/exception_text.hpp"
 
 namespace skeg::detail {
 namespace {

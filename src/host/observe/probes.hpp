@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "host/http_server.hpp"
 #include "host/observe/observe_spec.hpp"
+#include "net/server/http_server.hpp"
 
 namespace skeg::detail {
 

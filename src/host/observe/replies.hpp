@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "host/http_server.hpp"
+#include "net/server/http_server.hpp"
 
 namespace skeg::detail {
 

@@ -5,8 +5,8 @@
 #include <skeg/model/codec.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "client/secret_mask.hpp"
 #include "host/observe/replies.hpp"
+#include "support/text/secret_mask.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <skeg/client/client.hpp>
 
-#include "host/http_server.hpp"
+#include "net/server/http_server.hpp"
 
 namespace skeg::detail {
 

@@ -8,7 +8,7 @@
 
 #include <skeg/client/options.hpp>
 
-#include "control/runtime.hpp"
+#include "control/runtime/runtime.hpp"
 #include "host/observe/metrics.hpp"
 #include "host/observe/pass_recorder.hpp"
 

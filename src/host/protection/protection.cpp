@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "control/marks.hpp"
+#include "control/sources/marks.hpp"
 #include "host/manifests/rights.hpp"
 
 namespace skeg::detail {

@@ -10,10 +10,10 @@
 #include <skeg/client/log.hpp>
 #include <skeg/k8s/rbac/v1.hpp>
 
-#include "client/backoff.hpp"
-#include "client/exception_text.hpp"
-#include "client/sleep.hpp"
 #include "host/protection/role_finalizers.hpp"
+#include "support/backoff.hpp"
+#include "support/exception_text.hpp"
+#include "support/sleep.hpp"
 
 namespace skeg::detail {
 namespace {

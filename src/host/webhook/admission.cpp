@@ -7,13 +7,13 @@
 #include <skeg/model/json_fields.hpp>
 #include <skeg/model/key.hpp>
 
-#include "client/exception_text.hpp"
-#include "client/secret_mask.hpp"
 #include "client/verbs/carry_over.hpp"
 #include "host/webhook/declarations.hpp"
-#include "model/base64.hpp"
-#include "model/json_walk.hpp"
-#include "model/patch.hpp"
+#include "model/json/patch.hpp"
+#include "support/exception_text.hpp"
+#include "support/text/base64.hpp"
+#include "support/text/json_walk.hpp"
+#include "support/text/secret_mask.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -5,8 +5,8 @@
 #include <skeg/client/log.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "model/base64.hpp"
-#include "model/json_walk.hpp"
+#include "support/text/base64.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {

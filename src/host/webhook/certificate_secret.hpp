@@ -4,8 +4,8 @@
 
 #include <skeg/client/client.hpp>
 
-#include "client/secret_mask.hpp"
 #include "host/webhook/rotation.hpp"
+#include "support/text/secret_mask.hpp"
 
 namespace skeg::detail {
 

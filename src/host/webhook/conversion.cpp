@@ -5,8 +5,8 @@
 #include <skeg/model/json_fields.hpp>
 #include <skeg/model/key.hpp>
 
-#include "client/exception_text.hpp"
-#include "model/json_walk.hpp"
+#include "support/exception_text.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {

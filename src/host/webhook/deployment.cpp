@@ -10,7 +10,7 @@
 
 #include "host/crds.hpp"
 #include "host/webhook/declarations.hpp"
-#include "model/base64.hpp"
+#include "support/text/base64.hpp"
 
 namespace skeg::detail {
 namespace {

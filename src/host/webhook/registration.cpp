@@ -8,9 +8,9 @@
 #include <skeg/model/codec.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "model/base64.hpp"
-#include "model/json_walk.hpp"
-#include "model/patch.hpp"
+#include "model/json/patch.hpp"
+#include "support/text/base64.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "host/certificates.hpp"
+#include "net/server/certificates.hpp"
 
 namespace skeg::detail {
 

@@ -8,12 +8,12 @@
 #include <skeg/model/codec.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "client/config_text.hpp"
-#include "client/exception_text.hpp"
 #include "host/webhook/admission.hpp"
 #include "host/webhook/conversion.hpp"
 #include "host/webhook/declarations.hpp"
-#include "model/json_walk.hpp"
+#include "support/exception_text.hpp"
+#include "support/text/config_text.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {

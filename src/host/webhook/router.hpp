@@ -5,9 +5,9 @@
 #include <map>
 #include <string>
 
-#include "host/http_server.hpp"
 #include "host/operator_spec.hpp"
 #include "host/webhook/observer.hpp"
+#include "net/server/http_server.hpp"
 
 namespace skeg::detail {
 

@@ -6,12 +6,12 @@
 
 #include <skeg/client/log.hpp>
 
-#include "client/backoff.hpp"
-#include "client/exception_text.hpp"
-#include "client/url_parts.hpp"
-#include "host/certificate_files.hpp"
 #include "host/webhook/certificate_secret.hpp"
 #include "host/webhook/declarations.hpp"
+#include "net/server/certificate_files.hpp"
+#include "net/url_parts.hpp"
+#include "support/backoff.hpp"
+#include "support/exception_text.hpp"
 
 namespace skeg::detail {
 namespace {

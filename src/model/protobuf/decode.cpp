@@ -10,12 +10,12 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/error.hpp>
 
-#include "model/access.hpp"
-#include "model/field_path.hpp"
-#include "model/json_encode.hpp"
-#include "model/json_limits.hpp"
+#include "model/json/encode.hpp"
+#include "model/json/limits.hpp"
 #include "model/protobuf/values.hpp"
-#include "model/protobuf/wire.hpp"
+#include "model/types/access.hpp"
+#include "model/types/field_path.hpp"
+#include "support/protobuf_wire.hpp"
 
 namespace skeg::detail::protobuf {
 namespace {

@@ -3,7 +3,7 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/error.hpp>
 
-#include "model/protobuf/wire.hpp"
+#include "support/protobuf_wire.hpp"
 
 namespace skeg::detail::protobuf {
 namespace {

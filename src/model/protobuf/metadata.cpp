@@ -4,7 +4,7 @@
 #include <skeg/model/error.hpp>
 
 #include "model/protobuf/decode.hpp"
-#include "model/protobuf/wire.hpp"
+#include "support/protobuf_wire.hpp"
 
 namespace skeg::detail::protobuf {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <skeg/model/meta.hpp>
 
-// The protobuf halves of model/stored.hpp.
+// The protobuf halves of model/types/stored.hpp.
 
 namespace skeg::detail::protobuf {
 

@@ -15,8 +15,8 @@
 #include <skeg/model/quantity.hpp>
 #include <skeg/model/time.hpp>
 
-#include "model/access.hpp"
-#include "model/utf8.hpp"
+#include "model/types/access.hpp"
+#include "support/text/utf8.hpp"
 
 namespace skeg::detail::protobuf {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <skeg/model/detail/descriptor.hpp>
 
-#include "model/protobuf/wire.hpp"
+#include "support/protobuf_wire.hpp"
 
 namespace skeg::detail::protobuf {
 

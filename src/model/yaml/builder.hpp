@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "model/yaml/reader.hpp"
 #include "model/yaml/source.hpp"
-#include "model/yaml_reader.hpp"
 
 namespace skeg::detail::yaml {
 

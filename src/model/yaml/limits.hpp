@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "model/json_limits.hpp"
+#include "model/json/limits.hpp"
 
 // docs/values.md states these.
 

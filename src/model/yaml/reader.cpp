@@ -1,3 +1,5 @@
+#include "model/yaml/reader.hpp"
+
 #include <algorithm>
 #include <new>
 #include <optional>
@@ -9,12 +11,11 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/yaml.hpp>
 
-#include "model/scanner.hpp"
 #include "model/yaml/builder.hpp"
 #include "model/yaml/limits.hpp"
 #include "model/yaml/scalar.hpp"
 #include "model/yaml/source.hpp"
-#include "model/yaml_reader.hpp"
+#include "support/text/scanner.hpp"
 
 namespace skeg::detail::yaml {
 namespace {

@@ -9,9 +9,9 @@
 #include <limits>
 #include <utility>
 
-#include "model/base64.hpp"
-#include "model/scanner.hpp"
-#include "model/utf8.hpp"
+#include "support/text/base64.hpp"
+#include "support/text/scanner.hpp"
+#include "support/text/utf8.hpp"
 
 namespace skeg::detail::yaml {
 namespace {

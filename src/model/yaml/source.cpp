@@ -5,8 +5,8 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/error.hpp>
 
-#include "model/scanner.hpp"
 #include "model/yaml/limits.hpp"
+#include "support/text/scanner.hpp"
 
 namespace skeg::detail::yaml {
 namespace {

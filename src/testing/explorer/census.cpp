@@ -4,9 +4,9 @@
 #include <iterator>
 
 #include "cache/record.hpp"
-#include "control/marks.hpp"
+#include "control/sources/marks.hpp"
 #include "host/operator_spec.hpp"
-#include "model/json_walk.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <skeg/model/detail/format.hpp>
 
-#include "model/utf8.hpp"
+#include "support/text/utf8.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -8,9 +8,9 @@
 #include <skeg/model/time.hpp>
 
 #include "cache/record.hpp"
-#include "control/marks.hpp"
-#include "model/base64.hpp"
-#include "model/json_walk.hpp"
+#include "control/sources/marks.hpp"
+#include "support/text/base64.hpp"
+#include "support/text/json_walk.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -4,8 +4,8 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "model/json_walk.hpp"
-#include "model/stored.hpp"
+#include "model/types/stored.hpp"
+#include "support/text/json_walk.hpp"
 #include "testing/explorer/collector.hpp"
 #include "testing/manual_operator.hpp"
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "client/call.hpp"
+#include "client/requests/call.hpp"
 
 namespace skeg::detail {
 

@@ -5,10 +5,10 @@
 
 #include <skeg/model/json_fields.hpp>
 
-#include "model/json_walk.hpp"
+#include "support/text/json_walk.hpp"
 #include "testing/explorer/authorship.hpp"
 #include "testing/explorer/census.hpp"
-#include "testing/explorer/hand_writes.hpp"
+#include "testing/explorer/faults/hand_writes.hpp"
 
 namespace skeg::detail {
 namespace {

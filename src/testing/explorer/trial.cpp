@@ -10,9 +10,9 @@
 
 #include <skeg/testing/relay.hpp>
 
-#include "testing/explorer/openings.hpp"
-#include "testing/explorer/person.hpp"
-#include "testing/explorer/saboteur.hpp"
+#include "testing/explorer/faults/openings.hpp"
+#include "testing/explorer/faults/person.hpp"
+#include "testing/explorer/faults/saboteur.hpp"
 #include "testing/manual_operator.hpp"
 
 namespace skeg::detail {

@@ -10,7 +10,7 @@
 #include "testing/explorer/allowance.hpp"
 #include "testing/explorer/census.hpp"
 #include "testing/explorer/end_state.hpp"
-#include "testing/explorer/fault.hpp"
+#include "testing/explorer/faults/fault.hpp"
 
 namespace skeg::detail {
 

@@ -6,9 +6,9 @@
 #include <skeg/model/error.hpp>
 #include <skeg/model/time.hpp>
 
+#include "support/text/last_lines.hpp"
 #include "testing/http_caller.hpp"
 #include "testing/kubelet/pod_status.hpp"
-#include "testing/last_lines.hpp"
 
 namespace skeg::detail {
 namespace {

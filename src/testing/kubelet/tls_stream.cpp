@@ -5,8 +5,8 @@
 
 #include <skeg/model/error.hpp>
 
-#include "host/certificates.hpp"
-#include "host/socket.hpp"
+#include "net/server/certificates.hpp"
+#include "net/server/socket.hpp"
 #include "testing/kubelet/pod_status.hpp"
 
 namespace skeg::detail {

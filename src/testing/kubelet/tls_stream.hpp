@@ -10,7 +10,7 @@
 
 #include <skeg/model/duration.hpp>
 
-#include "client/openssl.hpp"
+#include "net/openssl.hpp"
 
 namespace skeg::detail {
 

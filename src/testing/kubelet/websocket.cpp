@@ -9,7 +9,7 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/error.hpp>
 
-#include "model/base64.hpp"
+#include "support/text/base64.hpp"
 
 namespace skeg::detail {
 namespace {

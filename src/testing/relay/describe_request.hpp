@@ -2,7 +2,7 @@
 
 #include <skeg/testing/relay.hpp>
 
-#include "host/http_server.hpp"
+#include "net/server/http_server.hpp"
 
 namespace skeg::detail {
 

@@ -9,7 +9,7 @@
 
 #include <skeg/client/config.hpp>
 
-#include "host/http_server.hpp"
+#include "net/server/http_server.hpp"
 #include "testing/http_caller.hpp"
 #include "testing/relay/switchboard.hpp"
 

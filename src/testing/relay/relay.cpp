@@ -3,10 +3,10 @@
 
 #include <skeg/testing/relay.hpp>
 
-#include "client/server_address.hpp"
+#include "client/config/server_address.hpp"
+#include "support/system/scratch_folder.hpp"
 #include "testing/relay/http_relay.hpp"
 #include "testing/relay/tcp_relay.hpp"
-#include "testing/scratch_folder.hpp"
 
 namespace skeg::testing {
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <thread>
 
-#include "host/socket.hpp"
+#include "net/server/socket.hpp"
 
 namespace skeg::detail {
 

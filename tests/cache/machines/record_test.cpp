@@ -8,7 +8,7 @@
 #include <skeg/model/object.hpp>
 
 #include "cache/filter.hpp"
-#include "client/version.hpp"
+#include "model/values/version.hpp"
 #include "support/records.hpp"
 
 // Records and their parts: versions, packed bytes, and the filters that pick them.

@@ -7,7 +7,7 @@
 #include <skeg/client/log.hpp>
 
 #include "client/config/fixtures.hpp"
-#include "host/certificates.hpp"
+#include "net/server/certificates.hpp"
 
 namespace skeg::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/credentials.hpp"
+#include "client/auth/credentials.hpp"
 
 #include <future>
 #include <optional>

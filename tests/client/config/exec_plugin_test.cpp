@@ -1,10 +1,10 @@
-#include "client/exec_plugin.hpp"
+#include "client/auth/exec_plugin.hpp"
 
 #include <gmock/gmock.h>
 #include <unistd.h>
 
 #include "client/config/fixtures.hpp"
-#include "host/certificates.hpp"
+#include "net/server/certificates.hpp"
 
 namespace skeg::test {
 namespace {

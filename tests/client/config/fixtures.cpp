@@ -6,8 +6,8 @@
 
 #include <gtest/gtest.h>
 
-#include "client/config_text.hpp"
-#include "client/kubeconfig.hpp"
+#include "client/config/kubeconfig.hpp"
+#include "support/text/config_text.hpp"
 #include "testing/assets.hpp"
 
 namespace skeg::test {

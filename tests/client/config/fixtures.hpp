@@ -11,9 +11,9 @@
 #include <skeg/client/config.hpp>
 #include <skeg/testing/process.hpp>
 
-#include "client/credentials.hpp"
-#include "client/environment.hpp"
-#include "testing/scratch_folder.hpp"
+#include "client/auth/credentials.hpp"
+#include "support/system/environment.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::test {
 

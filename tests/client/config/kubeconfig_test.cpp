@@ -1,10 +1,10 @@
-#include "client/kubeconfig.hpp"
+#include "client/config/kubeconfig.hpp"
 
 #include <gmock/gmock.h>
 
 #include "client/config/fixtures.hpp"
-#include "client/config_text.hpp"
-#include "model/base64.hpp"
+#include "support/text/base64.hpp"
+#include "support/text/config_text.hpp"
 
 namespace skeg::test {
 namespace {

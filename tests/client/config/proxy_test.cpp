@@ -1,4 +1,4 @@
-#include "client/proxy.hpp"
+#include "client/config/proxy.hpp"
 
 #include <gmock/gmock.h>
 

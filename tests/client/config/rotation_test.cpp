@@ -8,9 +8,9 @@
 #include <skeg/model/time.hpp>
 
 #include "client/config/fixtures.hpp"
-#include "client/session.hpp"
-#include "model/base64.hpp"
+#include "client/requests/session.hpp"
 #include "support/mock_server.hpp"
+#include "support/text/base64.hpp"
 
 namespace skeg::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/server_address.hpp"
+#include "client/config/server_address.hpp"
 
 #include <gmock/gmock.h>
 

@@ -8,9 +8,9 @@
 #include <skeg/testing/cluster.hpp>
 
 #include "client/config/fixtures.hpp"
-#include "client/server_address.hpp"
-#include "model/base64.hpp"
+#include "client/config/server_address.hpp"
 #include "support/connect_proxy.hpp"
+#include "support/text/base64.hpp"
 #include "testing/control_plane.hpp"
 
 namespace skeg::test {

@@ -15,8 +15,8 @@
 #include <skeg/testing/cluster.hpp>
 #include <skeg/testing/relay.hpp>
 
-#include "client/call.hpp"
 #include "client/election/paused_candidate.hpp"
+#include "client/requests/call.hpp"
 #include "testing/assets.hpp"
 
 namespace skeg::test {

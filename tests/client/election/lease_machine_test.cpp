@@ -1,4 +1,4 @@
-#include "client/lease_machine.hpp"
+#include "client/election/lease_machine.hpp"
 
 #include <algorithm>
 #include <random>

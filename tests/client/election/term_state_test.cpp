@@ -1,4 +1,4 @@
-#include "client/term_state.hpp"
+#include "client/election/term_state.hpp"
 
 #include <chrono>
 

@@ -5,8 +5,8 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-#include "client/descriptor.hpp"
 #include "client/pods/fixture.hpp"
+#include "support/system/descriptor.hpp"
 
 namespace skeg::test {
 namespace {

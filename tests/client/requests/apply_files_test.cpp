@@ -1,6 +1,6 @@
 #include "fixture.hpp"
 #include "support/paths.hpp"
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::test {
 namespace {

@@ -1,6 +1,6 @@
 #include <future>
 
-#include "client/call.hpp"
+#include "client/requests/call.hpp"
 #include "fixture.hpp"
 
 namespace skeg::test {

@@ -4,7 +4,7 @@
 #include <skeg/k8s/rbac/v1.hpp>
 #include <skeg/testing/relay.hpp>
 
-#include "client/call.hpp"
+#include "client/requests/call.hpp"
 #include "fixture.hpp"
 
 namespace skeg::test {

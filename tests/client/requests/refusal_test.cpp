@@ -1,11 +1,11 @@
-#include "client/refusal.hpp"
+#include "client/requests/refusal.hpp"
 
 #include <skeg/model/codec.hpp>
 
 #include "fixture.hpp"
-#include "host/certificates.hpp"
-#include "host/socket.hpp"
-#include "model/base64.hpp"
+#include "net/server/certificates.hpp"
+#include "net/server/socket.hpp"
+#include "support/text/base64.hpp"
 
 namespace skeg::test {
 namespace {

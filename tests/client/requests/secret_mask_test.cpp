@@ -1,10 +1,10 @@
-#include "client/secret_mask.hpp"
+#include "support/text/secret_mask.hpp"
 
 #include <random>
 
 #include <gmock/gmock.h>
 
-#include "model/base64.hpp"
+#include "support/text/base64.hpp"
 
 namespace skeg::detail {
 namespace {

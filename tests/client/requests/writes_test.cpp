@@ -3,7 +3,7 @@
 #include <skeg/k8s/apps/v1.hpp>
 #include <skeg/testing/relay.hpp>
 
-#include "client/call.hpp"
+#include "client/requests/call.hpp"
 #include "fixture.hpp"
 
 namespace skeg::test {

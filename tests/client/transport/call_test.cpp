@@ -1,4 +1,4 @@
-#include "client/call.hpp"
+#include "client/requests/call.hpp"
 
 #include <atomic>
 #include <csignal>
@@ -7,7 +7,7 @@
 
 #include <skeg/testing/eventually.hpp>
 
-#include "client/reply_stream.hpp"
+#include "client/requests/reply_stream.hpp"
 #include "client/transport/exchange.hpp"
 #include "support/client_helpers.hpp"
 #include "support/mock_server.hpp"

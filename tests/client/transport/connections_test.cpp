@@ -5,9 +5,9 @@
 #include <skeg/testing/cluster.hpp>
 #include <skeg/testing/relay.hpp>
 
+#include "client/requests/watch_stream.hpp"
 #include "client/transport/exchange.hpp"
 #include "client/transport/liveness.hpp"
-#include "client/watch_stream.hpp"
 #include "support/client_helpers.hpp"
 #include "support/mock_server.hpp"
 

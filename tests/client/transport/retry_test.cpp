@@ -1,8 +1,8 @@
-#include "client/retry.hpp"
+#include "client/requests/retry.hpp"
 
 #include <gtest/gtest.h>
 
-#include "client/rate_limit.hpp"
+#include "client/requests/rate_limit.hpp"
 #include "client/transport/liveness.hpp"
 
 namespace skeg::detail {

@@ -1,4 +1,4 @@
-#include "client/watch_stream.hpp"
+#include "client/requests/watch_stream.hpp"
 
 #include <atomic>
 

@@ -1,5 +1,3 @@
-#include "control/judge.hpp"
-
 #include <string>
 #include <utility>
 
@@ -9,6 +7,8 @@
 #include <skeg/model/yaml.hpp>
 #include <skeg/testing/cluster.hpp>
 #include <skeg/testing/eventually.hpp>
+
+#include "control/status/verdict.hpp"
 
 namespace skeg::detail {
 namespace {

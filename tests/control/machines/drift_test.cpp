@@ -1,4 +1,4 @@
-#include "control/children/drift.hpp"
+#include "control/children/rules/drift.hpp"
 
 #include <set>
 

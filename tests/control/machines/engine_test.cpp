@@ -1,4 +1,4 @@
-#include "control/engine.hpp"
+#include "control/engine/engine.hpp"
 
 #include <gmock/gmock.h>
 

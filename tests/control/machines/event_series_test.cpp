@@ -1,8 +1,7 @@
-#include "control/event_series.hpp"
-
 #include <gtest/gtest.h>
 
-#include "control/reason.hpp"
+#include "control/events/reason.hpp"
+#include "control/events/series.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "control/preconditions.hpp"
+#include "control/pass/preconditions.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "control/queue.hpp"
+#include "control/engine/queue.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
-#include "control/status_merge.hpp"
-
 #include <gtest/gtest.h>
+
+#include "control/status/merge.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "control/tracker.hpp"
+#include "control/engine/tracker.hpp"
 
 #include <gmock/gmock.h>
 

@@ -14,7 +14,7 @@
 #include <skeg/testing/cluster.hpp>
 #include <skeg/testing/relay.hpp>
 
-#include "control/runtime.hpp"
+#include "control/runtime/runtime.hpp"
 
 namespace skeg::test {
 

@@ -1,4 +1,4 @@
-#include "control/scheduler.hpp"
+#include "control/runtime/scheduler.hpp"
 
 #include <atomic>
 #include <random>

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "control/engine.hpp"
+#include "control/engine/engine.hpp"
 
 // What every part of the simulation shares: the cast, the clock, the dice and the trace.
 namespace skeg::simulation {

@@ -8,7 +8,7 @@
 #include <skeg/model/codec.hpp>
 #include <skeg/model/yaml.hpp>
 
-#include "control/engine.hpp"
+#include "control/engine/engine.hpp"
 #include "host/availability/lease_names.hpp"
 #include "support/client_helpers.hpp"
 #include "support/paths.hpp"

@@ -12,7 +12,7 @@
 #include <skeg/testing/cluster.hpp>
 #include <skeg/testing/relay.hpp>
 
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::test {
 

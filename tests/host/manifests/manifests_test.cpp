@@ -9,7 +9,7 @@
 
 #include "host/manifests/fixture.hpp"
 #include "support/paths.hpp"
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::test {
 namespace {

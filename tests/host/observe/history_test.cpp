@@ -1,4 +1,4 @@
-#include "host/observe/history.hpp"
+#include "host/observe/debug/history.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,10 +1,10 @@
 #include <unistd.h>
 
-#include "client/environment.hpp"
-#include "client/subprocess.hpp"
 #include "fixture.hpp"
 #include "support/client_helpers.hpp"
-#include "testing/scratch_folder.hpp"
+#include "support/system/environment.hpp"
+#include "support/system/scratch_folder.hpp"
+#include "support/system/subprocess.hpp"
 
 namespace skeg::test {
 namespace {

@@ -7,7 +7,7 @@
 #include <skeg/testing/relay.hpp>
 
 #include "fixture.hpp"
-#include "host/socket.hpp"
+#include "net/server/socket.hpp"
 #include "support/client_helpers.hpp"
 
 namespace skeg::test {

@@ -4,7 +4,7 @@
 #include "host/observe/scrape_guard.hpp"
 #include "support/deployed.hpp"
 #include "support/paths.hpp"
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::test {
 namespace {

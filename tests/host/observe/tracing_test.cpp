@@ -4,8 +4,8 @@
 #include <skeg/model/codec.hpp>
 
 #include "fixture.hpp"
-#include "host/http_server.hpp"
-#include "host/socket.hpp"
+#include "net/server/http_server.hpp"
+#include "net/server/socket.hpp"
 #include "support/client_helpers.hpp"
 #include "support/paths.hpp"
 

@@ -1,10 +1,10 @@
-#include "host/observe/why.hpp"
+#include "host/observe/debug/why.hpp"
 
 #include <csignal>
 
 #include "fixture.hpp"
-#include "host/http_server.hpp"
-#include "host/socket.hpp"
+#include "net/server/http_server.hpp"
+#include "net/server/socket.hpp"
 #include "support/client_helpers.hpp"
 #include "support/paths.hpp"
 

@@ -1,10 +1,10 @@
-#include "host/command_line.hpp"
+#include "host/cli/command_line.hpp"
 
 #include <gmock/gmock.h>
 
 #include <skeg/model/duration.hpp>
 
-#include "client/log_format.hpp"
+#include "support/log_format.hpp"
 #include "support/property.hpp"
 
 namespace skeg::detail {

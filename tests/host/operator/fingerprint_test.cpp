@@ -6,7 +6,7 @@
 #include <skeg/k8s/core/v1.hpp>
 #include <skeg/testing/operator.hpp>
 
-#include "control/fingerprinter.hpp"
+#include "control/pass/fingerprinter.hpp"
 #include "host/fingerprint_key.hpp"
 #include "support/client_helpers.hpp"
 

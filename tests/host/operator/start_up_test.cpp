@@ -10,7 +10,7 @@
 #include <skeg/testing/cluster.hpp>
 #include <skeg/testing/relay.hpp>
 
-#include "host/socket.hpp"
+#include "net/server/socket.hpp"
 #include "support/mock_server.hpp"
 #include "support/paths.hpp"
 

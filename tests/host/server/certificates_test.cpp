@@ -1,4 +1,4 @@
-#include "host/certificates.hpp"
+#include "net/server/certificates.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "host/http_server.hpp"
+#include "net/server/http_server.hpp"
 
 #include <array>
 #include <atomic>
@@ -8,7 +8,7 @@
 
 #include <gmock/gmock.h>
 
-#include "host/socket.hpp"
+#include "net/server/socket.hpp"
 #include "support/mock_server.hpp"
 #include "testing/http_caller.hpp"
 

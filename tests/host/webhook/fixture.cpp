@@ -4,7 +4,7 @@
 
 #include "host/crds.hpp"
 #include "host/webhook/certificate_secret.hpp"
-#include "model/base64.hpp"
+#include "support/text/base64.hpp"
 #include "testing/http_caller.hpp"
 
 namespace skeg::test {

@@ -13,8 +13,8 @@
 #include <skeg/testing/cluster.hpp>
 #include <skeg/testing/eventually.hpp>
 
-#include "host/socket.hpp"
 #include "host/webhook/server.hpp"
+#include "net/server/socket.hpp"
 
 namespace skeg::test {
 

@@ -5,7 +5,7 @@
 #include <skeg/k8s/core/v1.hpp>
 
 #include "fixture.hpp"
-#include "model/base64.hpp"
+#include "support/text/base64.hpp"
 
 // Reviews that the real API server does not send: from a newer version, or malformed.
 

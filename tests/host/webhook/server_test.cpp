@@ -8,10 +8,10 @@
 
 #include "fixture.hpp"
 #include "host/crds.hpp"
-#include "host/socket.hpp"
 #include "host/webhook/certificate_secret.hpp"
+#include "net/server/socket.hpp"
 #include "support/client_helpers.hpp"
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::test {
 namespace {

@@ -9,7 +9,7 @@
 #include <skeg/model/time.hpp>
 #include <skeg/testing/cluster.hpp>
 
-#include "model/base64.hpp"
+#include "support/text/base64.hpp"
 #include "testing/control_plane.hpp"
 
 namespace skeg {

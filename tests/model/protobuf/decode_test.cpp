@@ -10,7 +10,7 @@
 
 #include "builtin_kinds.hpp"
 #include "encoder.hpp"
-#include "model/json_limits.hpp"
+#include "model/json/limits.hpp"
 #include "samples.hpp"
 
 namespace skeg::detail::protobuf {

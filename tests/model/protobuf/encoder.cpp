@@ -6,8 +6,8 @@
 
 #include <skeg/model/codec.hpp>
 
-#include "model/access.hpp"
-#include "model/protobuf/wire.hpp"
+#include "model/types/access.hpp"
+#include "support/protobuf_wire.hpp"
 
 namespace skeg::test {
 namespace {

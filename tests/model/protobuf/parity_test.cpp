@@ -15,11 +15,11 @@
 #include <skeg/testing/cluster.hpp>
 
 #include "builtin_kinds.hpp"
-#include "client/watch_stream.hpp"
+#include "client/requests/watch_stream.hpp"
 #include "encoder.hpp"
-#include "model/base64.hpp"
-#include "model/stored.hpp"
+#include "model/types/stored.hpp"
 #include "samples.hpp"
+#include "support/text/base64.hpp"
 #include "testing/http_caller.hpp"
 
 namespace skeg::detail {

@@ -9,8 +9,8 @@
 
 #include <skeg/model/time.hpp>
 
-#include "model/access.hpp"
-#include "model/base64.hpp"
+#include "model/types/access.hpp"
+#include "support/text/base64.hpp"
 
 namespace skeg::test {
 namespace {

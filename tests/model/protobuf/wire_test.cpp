@@ -1,5 +1,3 @@
-#include "model/protobuf/wire.hpp"
-
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -7,6 +5,8 @@
 #include <gmock/gmock.h>
 
 #include <skeg/model/error.hpp>
+
+#include "support/protobuf_wire.hpp"
 
 namespace skeg::detail::protobuf {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "model/json_limits.hpp"
+#include "model/json/limits.hpp"
 #include "sample.hpp"
 
 namespace skeg::sample {

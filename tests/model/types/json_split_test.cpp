@@ -1,7 +1,6 @@
-#include "model/json_split.hpp"
-
 #include <gmock/gmock.h>
 
+#include "model/json/split.hpp"
 #include "sample.hpp"
 
 namespace skeg::sample {

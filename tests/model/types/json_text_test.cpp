@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "model/utf8.hpp"
 #include "sample.hpp"
+#include "support/text/utf8.hpp"
 
 namespace skeg::sample {
 namespace {

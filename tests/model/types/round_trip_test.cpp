@@ -5,7 +5,7 @@
 #include <skeg/k8s/apiextensions/v1.hpp>
 #include <skeg/k8s/core/v1.hpp>
 
-#include "model/access.hpp"
+#include "model/types/access.hpp"
 #include "sample.hpp"
 
 namespace skeg::sample {

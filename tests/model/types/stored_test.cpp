@@ -1,4 +1,4 @@
-#include "model/stored.hpp"
+#include "model/types/stored.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "model/base64.hpp"
+#include "support/text/base64.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "model/patch.hpp"
+#include "model/json/patch.hpp"
 
 #include <gtest/gtest.h>
 

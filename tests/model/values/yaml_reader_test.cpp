@@ -1,5 +1,3 @@
-#include "model/yaml_reader.hpp"
-
 #include <string>
 
 #include <gmock/gmock.h>
@@ -8,6 +6,7 @@
 #include <skeg/model/yaml.hpp>
 
 #include "model/yaml/limits.hpp"
+#include "model/yaml/reader.hpp"
 
 namespace skeg {
 namespace {

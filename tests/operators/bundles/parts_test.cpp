@@ -4,7 +4,7 @@
 
 #include "bundles/src/failure.hpp"
 #include "bundles/src/graph.hpp"
-#include "bundles/src/references.hpp"
+#include "bundles/src/rollout/references.hpp"
 #include "fixture.hpp"
 #include "support/property.hpp"
 

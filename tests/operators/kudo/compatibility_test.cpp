@@ -2,7 +2,7 @@
 #include <skeg/model/crd.hpp>
 #include <skeg/model/yaml.hpp>
 
-#include "host/socket.hpp"
+#include "net/server/socket.hpp"
 #include "operators/kudo/fixture.hpp"
 #include "support/paths.hpp"
 

@@ -9,10 +9,10 @@
 #include <skeg/testing/cluster.hpp>
 #include <skeg/testing/process.hpp>
 
-#include "host/http_server.hpp"
+#include "net/server/http_server.hpp"
 #include "plans/api/types.hpp"
 #include "plans/package/files.hpp"
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::plans::test {
 

@@ -1,12 +1,12 @@
 #include <skeg/model/codec.hpp>
 
+#include "download/download.hpp"
+#include "download/url.hpp"
 #include "operators/kudo/fixture.hpp"
 #include "plans/package/archive.hpp"
 #include "plans/package/resolver.hpp"
 #include "support/mock_server.hpp"
 #include "support/paths.hpp"
-#include "web/download.hpp"
-#include "web/url.hpp"
 
 namespace skeg::plans::test {
 namespace {

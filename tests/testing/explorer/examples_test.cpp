@@ -19,7 +19,7 @@
 #include <skeg/skeg.hpp>
 #include <skeg/testing/explorer.hpp>
 
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 namespace bucket {

@@ -12,7 +12,7 @@
 #include "generator/emit.hpp"
 #include "generator/quoting.hpp"
 #include "support/paths.hpp"
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 // With round_trip_test.cpp, shows that two source files of one program can include a header.
 #include "generated/gadget.hpp"

@@ -9,7 +9,7 @@
 #include <skeg/testing/process.hpp>
 
 #include "fixture.hpp"
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::gotemplate {
 namespace {

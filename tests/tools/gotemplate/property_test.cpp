@@ -5,7 +5,7 @@
 #include <skeg/model/yaml.hpp>
 
 #include "fixture.hpp"
-#include "gotemplate/functions.hpp"
+#include "gotemplate/functions/functions.hpp"
 
 namespace skeg::gotemplate {
 namespace {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "fixture.hpp"
-#include "gotemplate/functions.hpp"
+#include "gotemplate/functions/functions.hpp"
 #include "gotemplate/semver.hpp"
 
 namespace skeg::gotemplate {

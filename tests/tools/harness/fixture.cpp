@@ -5,8 +5,8 @@
 
 #include <skeg/model/yaml.hpp>
 
-#include "client/config_text.hpp"
 #include "support/paths.hpp"
+#include "support/text/config_text.hpp"
 #include "testing/assets.hpp"
 
 namespace skeg::test {

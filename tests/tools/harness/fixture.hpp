@@ -10,7 +10,7 @@
 
 #include <skeg/testing/cluster.hpp>
 
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::test {
 

@@ -1,11 +1,11 @@
-#include "harness/plan.hpp"
+#include "harness/files/plan.hpp"
 
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "fixture.hpp"
-#include "host/http_server.hpp"
+#include "net/server/http_server.hpp"
 #include "support/property.hpp"
 
 namespace skeg::test {

@@ -1,4 +1,4 @@
-#include "harness/words.hpp"
+#include "harness/files/words.hpp"
 
 #include <string>
 #include <vector>

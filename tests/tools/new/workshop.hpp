@@ -6,7 +6,7 @@
 
 #include <skeg/testing/process.hpp>
 
-#include "testing/scratch_folder.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::test {
 

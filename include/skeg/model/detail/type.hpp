@@ -42,7 +42,7 @@
 //   constinit const Type Pod::skeg_type = table<Pod>(pod_fields, {.id = Pod::skeg_kind, .plural = "pods"});
 //
 // `kind_info<Pod>()` follows from that. Tables refer to each other by address, so they may be recursive and in any
-// order. meta.hpp and src/model/meta.cpp are an example.
+// order. meta.hpp and src/model/values/meta.cpp are an example.
 
 #define SKEG_HAS_TABLE(Struct)                                                                                         \
   [[no_unique_address]] ::skeg::detail::UseDesignatedInitialisers skeg_tag{};                                          \

@@ -1,0 +1,5 @@
+# What several programs share. None of it is installed.
+add_subdirectory(download)
+add_subdirectory(gotemplate)
+add_subdirectory(harness)
+add_subdirectory(harness/cli)

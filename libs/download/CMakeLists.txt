@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(skeg_download STATIC ${sources})
+skeg_configure(skeg_download)
+target_include_directories(skeg_download PUBLIC "${PROJECT_SOURCE_DIR}/libs" PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(skeg_download PRIVATE skeg::client CURL::libcurl)

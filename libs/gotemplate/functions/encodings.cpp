@@ -1,0 +1,151 @@
+// Sprig's encodings, digests and random strings.
+
+#include <array>
+
+#include <openssl/evp.h>
+#include <openssl/rand.h>
+
+#include "gotemplate/functions/functions.hpp"
+#include "gotemplate/numbers.hpp"
+
+namespace skeg::gotemplate::detail {
+namespace {
+
+/// An encoding of RFC 4648. Decoding is done here because a template sees where it failed.
+struct Radix {
+  std::string_view name;
+  std::string_view digits;
+  unsigned bits;
+  std::size_t digits_per_group;
+};
+
+constexpr Radix radix64{"base64", "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/", 6, 4};
+constexpr Radix radix32{"base32", "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 5, 8};
+
+Value encoded(const Call& call, const Radix& radix) {
+  Text out(call.heap);
+  unsigned pending = 0;
+  unsigned bits = 0;
+  for (const char byte : call.string(0)) {
+    pending = pending << 8 | static_cast<unsigned char>(byte);
+    for (bits += 8; bits >= radix.bits;) {
+      bits -= radix.bits;
+      out << radix.digits[(pending >> bits) % radix.digits.size()];
+    }
+  }
+  if (bits > 0) out << radix.digits[(pending << (radix.bits - bits)) % radix.digits.size()];
+  while (out.view().size() % radix.digits_per_group != 0) out << '=';
+  return out.keep();
+}
+
+/// As in Sprig, bad input yields the text of Go's error.
+Value decoded(const Call& call, const Radix& radix) {
+  const auto illegal = [&](std::size_t at) {
+    return call.heap.keep("illegal " + std::string(radix.name) + " data at input byte " + std::to_string(at));
+  };
+  const std::string_view text = call.string(0);
+  Text out(call.heap);
+  unsigned pending = 0;
+  unsigned bits = 0;
+  std::size_t in_group = 0;
+  std::size_t padding_at = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\r' || text[at] == '\n') continue;
+    if (text[at] == '=') {
+      if (in_group == 0 || bits >= radix.bits) return illegal(at);
+      padding_at = at;
+    } else {
+      const std::size_t digit = radix.digits.find(text[at]);
+      if (padding_at != 0) return illegal(in_group == 0 ? at : padding_at);
+      if (digit == std::string_view::npos) return illegal(at);
+      pending = pending << radix.bits | digit;
+      bits += radix.bits;
+      if (bits >= 8) {
+        bits -= 8;
+        out << static_cast<char>(pending >> bits);
+      }
+    }
+    in_group = (in_group + 1) % radix.digits_per_group;
+  }
+  if (in_group != 0) return illegal(padding_at != 0 ? text.size() : text.size() - in_group);
+  return out.keep();
+}
+
+Value digest(const Call& call, const EVP_MD* algorithm) {
+  const std::string_view text = call.string(0);
+  std::array<unsigned char, EVP_MAX_MD_SIZE> bytes{};
+  unsigned size = 0;
+  if (EVP_Digest(text.data(), text.size(), bytes.data(), &size, algorithm, nullptr) != 1) {
+    throw Failure("OpenSSL does not offer this digest");
+  }
+  Text out(call.heap);
+  for (unsigned i = 0; i < size; ++i) out << digits_of(bytes.at(i), 16, 2);
+  return out.keep();
+}
+
+Value adler32_sum(const Call& call) {
+  constexpr std::uint32_t prime = 65521;
+  std::uint32_t low = 1;
+  std::uint32_t high = 0;
+  for (const char byte : call.string(0)) {
+    low = (low + static_cast<unsigned char>(byte)) % prime;
+    high = (high + low) % prime;
+  }
+  return call.heap.keep(std::to_string(high << 16 | low));
+}
+
+/// Fit for passwords: the source is cryptographic, and no character is likelier than another.
+Text& add_random(Text& out, std::int64_t count, std::string_view alphabet) {
+  while (count > 0) {
+    std::array<unsigned char, 64> bytes{};
+    out.heap().step(8);
+    if (RAND_bytes(bytes.data(), bytes.size()) != 1) throw Failure("OpenSSL has no random numbers");
+    for (const unsigned char byte : bytes) {
+      if (count == 0 || byte >= 256 - 256 % alphabet.size()) continue;
+      out << alphabet[byte % alphabet.size()];
+      --count;
+    }
+  }
+  return out;
+}
+
+Value random_text(const Call& call, std::size_t first, std::size_t size) {
+  constexpr std::string_view printable =
+      "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
+  Text out(call.heap);
+  return add_random(out, call.integer(0), printable.substr(first, size)).keep();
+}
+
+Value random_uuid(const Call& call) {
+  constexpr std::string_view hex = "0123456789abcdef";
+  Text out(call.heap);
+  add_random(out, 8, hex) << '-';
+  add_random(out, 4, hex) << "-4";
+  add_random(out, 3, hex) << '-';
+  add_random(out, 1, "89ab");
+  add_random(out, 3, hex) << '-';
+  return add_random(out, 12, hex).keep();
+}
+
+}  // namespace
+
+std::span<const Function> encoding_functions() {
+  static constexpr Function functions[] = {
+      {"b64enc", 1, 1, [](const Call& c) { return encoded(c, radix64); }},
+      {"b64dec", 1, 1, [](const Call& c) { return decoded(c, radix64); }},
+      {"b32enc", 1, 1, [](const Call& c) { return encoded(c, radix32); }},
+      {"b32dec", 1, 1, [](const Call& c) { return decoded(c, radix32); }},
+      {"sha1sum", 1, 1, [](const Call& c) { return digest(c, EVP_sha1()); }},
+      {"sha256sum", 1, 1, [](const Call& c) { return digest(c, EVP_sha256()); }},
+      {"sha512sum", 1, 1, [](const Call& c) { return digest(c, EVP_sha512()); }},
+      {"adler32sum", 1, 1, adler32_sum},
+      {"randNumeric", 1, 1, [](const Call& c) { return random_text(c, 0, 10); }},
+      {"randAlpha", 1, 1, [](const Call& c) { return random_text(c, 10, 52); }},
+      {"randAlphaNum", 1, 1, [](const Call& c) { return random_text(c, 0, 62); }},
+      {"randAscii", 1, 1, [](const Call& c) { return random_text(c, 0, 95); }},
+      {"uuidv4", 0, 0, random_uuid},
+  };
+  return functions;
+}
+
+}  // namespace skeg::gotemplate::detail

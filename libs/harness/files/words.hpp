@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/system/environment.hpp"
+
+namespace skeg::harness {
+
+/// Replaces `$NAME` and `${NAME}` with the variable's value and `$$` with a dollar sign. Values are not expanded again.
+/// Throws `ParseError`, which quotes nothing of the text.
+std::string expand_variables(std::string_view text, const detail::Environment& variables);
+
+/// Splits text at white space, with the quotes, backslashes and comments of a POSIX shell and nothing else of it.
+/// Throws `ParseError`, which quotes nothing of the text.
+std::vector<std::string> split_words(std::string_view text);
+
+}  // namespace skeg::harness

@@ -1,0 +1,87 @@
+#include "client/requests/session.hpp"
+
+#include <skeg/client/log.hpp>
+
+#include "client/config/proxy.hpp"
+#include "net/url_parts.hpp"
+#include "support/sleep.hpp"
+
+namespace skeg::detail {
+namespace {
+
+ClientOptions checked(ClientOptions options) {
+  for (const Duration time : {options.timeout, options.connect_timeout, options.ping_after, options.ping_timeout}) {
+    if (time <= Duration{}) throw UsageError("ClientOptions: every timeout, and ping_after, must be above zero");
+  }
+  if (options.field_manager.empty()) throw UsageError("ClientOptions: field_manager is empty");
+  if (options.user_agent.empty()) {
+    options.user_agent = options.field_manager == "skeg" ? "skeg" : options.field_manager + " (skeg)";
+  }
+  check_header("User-Agent", options.user_agent);
+  return options;
+}
+
+Route route_of(const Config& config) {
+  Route route{.address = server_address(config), .proxy = choose_proxy(config)};
+  route.url = route.dial_url = route.address.str();
+  route.host = format("{}:{}", route.address.host, route.address.port);
+  if (const std::string& name = config.tls.server_name; route.address.tls && !name.empty()) {
+    ServerAddress named = route.address;
+    named.host = name.find(':') != std::string::npos && !name.starts_with('[') ? "[" + name + "]" : name;
+    if (named.host.find_first_of("/?#@\\") != std::string::npos || !split_url(named.str())) {
+      throw ConfigError("tls-server-name must be a host name or an IP address, without a port");
+    }
+    route.dial_url = named.str();
+    route.connect_to = "::" + route.host;
+  }
+  return route;
+}
+
+}  // namespace
+
+Session::Session(Config config, ClientOptions options, std::shared_ptr<Credentials> credentials)
+    : config_(std::move(config)),
+      options_(checked(std::move(options))),
+      route_(route_of(config_)),
+      credentials_(credentials ? std::move(credentials) : std::make_shared<Credentials>(config_)),
+      // Priority and fairness never queues /livez, so a busy server is not taken for a dead one.
+      transport_(ping_times(), route_.dial_url + "/livez?exclude=etcd", options_.http2 && route_.address.tls) {
+  if (options_.rate_limit > 0) rate_limit_.emplace(options_.rate_limit, options_.burst);
+}
+
+std::optional<Instant> Session::reserve_turn(Instant deadline) {
+  if (!rate_limit_) return Instant{};
+  const std::lock_guard lock{mutex_};
+  return rate_limit_->reserve(now(), deadline);
+}
+
+void Session::warn(const std::string& text) {
+  if (options_.on_warning) {
+    options_.on_warning(text);
+    return;
+  }
+  {
+    const std::lock_guard lock{mutex_};
+    if (constexpr std::size_t remembered = 1000; warned_.size() >= remembered) warned_.clear();
+    if (!warned_.insert(text).second) return;
+  }
+  Log{}.warning("the API server warns: {}", text);
+}
+
+void View::complete(Call& call) const {
+  if (!call.path.empty()) return;
+  if (!call.resource.namespaced) {
+    call.key.namespace_.clear();
+  } else if (call.key.namespace_.empty() && call.verb != Verb::list && call.verb != Verb::watch) {
+    call.key.namespace_ = namespace_;
+  }
+  if (call.is_write() && call.field_manager.empty()) call.field_manager = field_manager;
+  call.protobuf = call.protobuf && session->options().protobuf;
+}
+
+void sleep_until(Instant time, const std::stop_token& stop, const Call& call) {
+  if (time > now()) sleep_until(time, stop);
+  if (stop.stop_requested()) throw Cancelled(describe(call) + ": cancelled");
+}
+
+}  // namespace skeg::detail

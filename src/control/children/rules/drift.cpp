@@ -1,0 +1,113 @@
+#include "control/children/rules/drift.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include <skeg/control/sha256.hpp>
+#include <skeg/model/detail/codec.hpp>
+#include <skeg/model/json_fields.hpp>
+
+#include "support/text/json_walk.hpp"
+
+namespace skeg::detail {
+namespace {
+
+constexpr std::size_t digest_bytes = 12;
+
+// The server drops empty strings and lists. An empty object can be a choice, as in `emptyDir: {}`.
+bool is_blank(const Json& value) {
+  return value.is_string() ? value.get_ref<const std::string&>().empty() : value.empty() && !value.is_object();
+}
+
+Json content_of(Json object) {
+  object.erase("status");
+  Json metadata = Json::object();
+  for (const char* name : {"labels", "annotations", "ownerReferences", "finalizers"}) {
+    metadata[name] = member(member(object, "metadata"), name);
+  }
+  object["metadata"] = std::move(metadata);
+  return object;
+}
+
+Json without_values(Json secret) {
+  for (const char* name : {"data", "stringData"}) {
+    if (!secret.contains(name)) continue;
+    for (Json& value : secret[name]) value = "";
+  }
+  return secret;
+}
+
+// The step of SplitMix64. With the weaker one of std::hash<Json>, lists of small numbers collide.
+std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+  hash = (hash + 0x9e3779b97f4a7c15) ^ value;
+  hash = (hash ^ (hash >> 30U)) * 0xbf58476d1ce4e5b9;
+  hash = (hash ^ (hash >> 27U)) * 0x94d049bb133111eb;
+  return hash ^ (hash >> 31U);
+}
+
+std::uint64_t mix_text(std::uint64_t hash, const std::string& text) {
+  return mix(hash, std::hash<std::string>{}(text));
+}
+
+std::uint64_t mix_in(std::uint64_t hash, const Json& value) {
+  // An integer may be held as signed or unsigned, depending on where it came from.
+  if (value.is_number_integer()) return mix(mix(hash, 'i'), value.get<std::uint64_t>());
+  hash = mix(hash, static_cast<std::uint64_t>(value.type()));
+  if (value.is_string()) return mix_text(hash, value.get_ref<const std::string&>());
+  if (value.is_boolean()) return mix(hash, value.get<bool>() ? 1 : 0);
+  if (value.is_number_float()) return mix(hash, std::bit_cast<std::uint64_t>(value.get<double>()));
+  if (!value.is_structured()) return hash;
+  hash = mix(hash, value.size());
+  for (auto item = value.begin(); item != value.end(); ++item) {
+    hash = mix_in(value.is_object() ? mix_text(hash, item.key()) : hash, *item);
+  }
+  return hash;
+}
+
+}  // namespace
+
+bool is_atomic_map(std::string_view name) {
+  return name == "selector" || name == "nodeSelector" || name == "matchLabels";
+}
+
+bool covers(const Json& live, const Json& wanted) {
+  if (live.is_null()) return is_blank(wanted);
+  if (wanted.is_array()) {
+    return live.is_array() && std::equal(live.begin(), live.end(), wanted.begin(), wanted.end(), covers);
+  }
+  if (!wanted.is_object() || !live.is_object()) return live == wanted;
+  for (const auto& [name, value] : wanted.items()) {
+    const Json& counterpart = member(live, name);
+    if (!covers(counterpart, value) || (is_atomic_map(name) && counterpart.size() != value.size())) return false;
+  }
+  return true;
+}
+
+std::size_t json_hash(const Json& value) { return mix_in(0, value); }
+
+std::size_t content_hash(const Json& live, const Json& wanted) {
+  std::size_t hash = 0;
+  for (const auto& [name, value] : live.items()) {
+    if (name != "status" && name != "metadata") hash = mix_in(mix_text(hash, name), value);
+  }
+  const Json& metadata = member(live, "metadata");
+  for (const char* name : {"ownerReferences", "finalizers"}) hash = mix_in(hash, member(metadata, name));
+  // Other controllers add labels and annotations all the time, and each key has an owner of its own.
+  for (const char* name : {"labels", "annotations"}) {
+    for (const auto& [key, value] : member(member(wanted, "metadata"), name).items()) {
+      hash = mix_in(mix_text(hash, key), member(member(metadata, name), key));
+    }
+  }
+  return hash;
+}
+
+bool same_content(const Json& a, const Json& b) { return content_of(a) == content_of(b); }
+
+std::string public_digest(const Json& wanted) {
+  const bool is_a_secret = text_at(wanted, "kind") == "Secret" && text_at(wanted, "apiVersion") == "v1";
+  const std::string text = is_a_secret ? dump_json(without_values(wanted)) : dump_json(wanted);
+  return Sha256(text).hex().substr(0, 2 * digest_bytes);
+}
+
+}  // namespace skeg::detail

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "cache/filter.hpp"
+#include "cache/store.hpp"
+#include "control/engine/cause.hpp"
+
+namespace skeg::detail {
+
+/// One key in one store.
+struct Location {
+  SourceId source = 0;
+  Key key{};
+
+  friend auto operator<=>(const Location&, const Location&) = default;
+};
+
+/// Remembers what each subject's last pass read, and so whom a change concerns. No I/O and no locking.
+///
+/// A running pass is never woken. Instead the first version that it saw of each key is kept, moved along only by its
+/// own conditional writes, and compared with the store when the pass ends. That tells its own writes from other
+/// people's in whatever order replies and events arrive. An empty version stands for an absent object.
+class Tracker {
+ public:
+  struct Search {
+    SourceId source = 0;
+    Filter filter{};
+  };
+
+  struct Dependencies {
+    std::vector<Location> keys{};
+    std::vector<Search> searches{};
+  };
+
+  struct Concerned {
+    std::set<Subject> subjects{};
+    bool wide = false;  ///< So many read it that they must not hold up fresh changes.
+  };
+
+  void begin(const Subject& subject);
+
+  /// Notes a version for the comparison at the end, without depending on the key afterwards.
+  void saw(const Subject& subject, const Location& location, std::string version);
+
+  void read(const Subject& subject, const Location& location, std::string version);
+  void searched(const Subject& subject, SourceId source, const Filter& filter);
+
+  /// The pass made a write that could only succeed on version `from`, and the store shows `to` for its result.
+  void wrote(const Subject& subject, const Location& location, const std::string& from, std::string to);
+
+  /// Returns something that changed under the pass, if anything did. A pass that did not get to its end may not have
+  /// read all that matters, so `keep_earlier` adds its reads to the earlier ones instead of replacing them.
+  std::optional<Location> end(const Subject& subject, bool keep_earlier,
+                              const std::function<std::string(const Location&)>& version_now);
+
+  void forget(const Subject& subject);
+
+  /// The idle subjects that a change concerns, each of which must then run or be forgotten. A wide audience is named
+  /// only once until it has run, so a burst of changes costs no more than the passes that follow.
+  Concerned changed(SourceId source, const Delta& change);
+
+  Dependencies dependencies(const Subject& subject) const;
+
+  /// How many subjects, keys, searches and facets are held, for tests of leaks.
+  std::size_t size() const { return readers_.size() + keys_.size() + searches_.size() + facets_.size(); }
+
+ private:
+  struct Reader;
+
+  struct Hash {
+    std::size_t operator()(const Subject& subject) const { return std::hash<Key>{}(subject.key) + subject.controller; }
+    std::size_t operator()(const Location& location) const { return std::hash<Key>{}(location.key) + location.source; }
+  };
+
+  // Searches are shared by all who make them, and ordered so that those a record may match are neighbours.
+  struct SearchId {
+    SourceId source = 0;
+    std::optional<FacetValue> term{};
+    std::string namespace_{};
+    std::string selector{};
+
+    friend auto operator<=>(const SearchId&, const SearchId&) = default;
+  };
+  struct Audience {
+    std::size_t size = 0;
+    std::set<Reader*> listening{};  // Without those who have been told of a change already.
+  };
+  struct SharedSearch {
+    Selector labels{};  // The rest of its filter is in its id.
+    Audience audience{};
+  };
+  using Keys = std::unordered_map<Location, Audience, Hash>;
+  using Searches = std::map<SearchId, SharedSearch>;
+
+  struct Reader {
+    const Subject* subject = nullptr;
+    bool running = false;
+    std::map<Location, std::string> seen{};  // Only while running.
+    // The flag says whether the running pass has made that read yet.
+    std::map<Keys::value_type*, bool> keys{};
+    std::map<Searches::value_type*, bool> searches{};
+  };
+
+  void drop_reads(Reader& reader, bool all);
+  void for_each_matching(SourceId source, const Record& record,
+                         const std::function<void(Searches::value_type&)>& visit);
+
+  std::unordered_map<Subject, Reader, Hash> readers_;
+  Keys keys_;
+  Searches searches_;
+  std::map<std::pair<SourceId, Facet>, std::size_t> facets_;  // How many searches use each.
+};
+
+}  // namespace skeg::detail

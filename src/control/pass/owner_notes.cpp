@@ -1,0 +1,136 @@
+#include "control/pass/owner_notes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include <skeg/model/json_fields.hpp>
+
+#include "control/sources/live.hpp"
+#include "control/sources/marks.hpp"
+#include "support/text/json_walk.hpp"
+
+namespace skeg::detail {
+namespace {
+
+const std::string orphan_claim = R"(v:"orphan")";
+
+std::array<std::string, 2> list_names(const PassState& pass) {
+  return {kinds_annotation(pass.spec.name), finished_annotation(pass.spec.name)};
+}
+
+bool is_notes_entry(const Json& entry) { return member(entry, "manager") == notes_manager; }
+
+Json managers_of(const PassState& pass, const Client& client) {
+  return value_at(read_with_managers(client, pass.resource(), pass.key()), "metadata.managedFields");
+}
+
+/// Null if the object has no such entry.
+Json claims_in(const Json& managers) {
+  const auto entry = std::find_if(managers.begin(), managers.end(), is_notes_entry);
+  return entry == managers.end() ? Json() : value_at(*entry, "fieldsV1.f:metadata");
+}
+
+std::string claim_prefix(const std::string& list) { return "f:" + list + "="; }
+
+std::set<std::string> items_claimed(const Json& claims, const std::string& list) {
+  const std::string prefix = claim_prefix(list);
+  std::set<std::string> items;
+  for (const auto& [claim, below] : member(claims, "f:annotations").items()) {
+    if (claim.starts_with(prefix)) items.insert(claim.substr(prefix.size()));
+  }
+  return items;
+}
+
+// Controllers of one kind share the entry.
+Json with_claims(Json managers, const Resource& resource, const OwnerNotes& notes, bool deleting) {
+  Json claims = claims_in(managers);
+  if (claims.is_null() || !deleting) claims["f:finalizers"][orphan_claim] = Json::object();
+  Json& annotations = claims["f:annotations"];
+  annotations["f:" + notes_manager] = Json::object();  // The server drops an entry that claims nothing.
+  for (const auto& [list, items] : notes) {
+    const std::string prefix = claim_prefix(list);
+    std::erase_if(annotations.get_ref<Json::object_t&>(),
+                  [&](const auto& claim) { return claim.first.starts_with(prefix); });
+    for (const std::string& item : items) annotations[prefix + item] = Json::object();
+  }
+  if (managers.is_null()) managers = Json::array();
+  std::erase_if(managers.get_ref<Json::array_t&>(), is_notes_entry);
+  managers.push_back({{"manager", notes_manager},
+                      {"operation", "Apply"},
+                      {"apiVersion", resource.api_version()},
+                      {"fieldsType", "FieldsV1"},
+                      {"fieldsV1", {{"f:metadata", std::move(claims)}}}});
+  return managers;
+}
+
+}  // namespace
+
+OwnerNotes& notes_of(PassState& pass) {
+  if (pass.own.notes) return *pass.own.notes;
+  std::optional<OwnerNotes>& claimed = pass.memory().notes;
+  if (pass.record->notes != NotesHint::with_lists || !claimed) {
+    const Json claims =
+        pass.record->notes == NotesHint::with_lists ? claims_in(managers_of(pass, pass.own_client())) : Json();
+    claimed.emplace();
+    for (const std::string& list : list_names(pass)) {
+      if (std::set<std::string> items = items_claimed(claims, list); !items.empty())
+        (*claimed)[list] = std::move(items);
+    }
+  }
+  OwnerNotes& notes = pass.own.notes.emplace(*claimed);
+  ObjectMeta metadata = metadata_in(*pass.record);
+  for (const std::string& list : list_names(pass)) {
+    std::set<std::string>& items = notes[list];
+    if (!metadata.annotations.contains(list)) continue;
+    std::istringstream text(metadata.annotations[list]);
+    for (std::string item; std::getline(text, item, ',');) items.insert(item);
+  }
+  return notes;
+}
+
+Json changes_to_notes(PassState& pass, const Client& client, const Record& record, const ObjectMeta& metadata,
+                      bool holds_finalizer, const std::optional<std::string>& selection) {
+  const OwnerNotes& notes = notes_of(pass);
+  Json changes;
+  bool is_outdated = selection || (holds_finalizer && record.notes == NotesHint::none);
+  const OwnerNotes& claimed = *pass.memory().notes;
+  for (const auto& [list, items] : notes) {
+    is_outdated |= claimed.contains(list) ? claimed.at(list) != items : !items.empty();
+    std::string text;
+    for (const std::string& item : items) text += (text.empty() ? "" : ",") + item;
+    const auto stored = metadata.annotations.find(list);
+    if (stored != metadata.annotations.end() ? stored->second == text : text.empty()) continue;
+    changes["annotations"][list] = text.empty() ? Json() : Json(text);
+  }
+  if (!is_outdated) return changes;
+  OwnerNotes claims = notes;
+  if (selection)
+    claims[selection_annotation(pass.spec.name)] = selection->empty() ? std::set<std::string>() : std::set{*selection};
+  changes["managedFields"] = with_claims(managers_of(pass, client), pass.resource(), claims, record.deleting);
+  pass.memory().noted_selection.reset();
+  return changes;
+}
+
+const std::string& noted_selection(PassState& pass) {
+  std::optional<std::string>& selection = pass.memory().noted_selection;
+  if (!selection) {
+    const auto items =
+        items_claimed(claims_in(managers_of(pass, pass.own_client())), selection_annotation(pass.spec.name));
+    selection = items.empty() ? "" : *items.begin();
+  }
+  return *selection;
+}
+
+bool is_orphaning(PassState& pass) {
+  const Record& owner = *pass.record;
+  if (!owner.deleting) return false;
+  if (owner.has_finalizer("orphan") || owner.notes == NotesHint::none) return owner.has_finalizer("orphan");
+  if (!pass.own.orphaning) {
+    const Json claims = claims_in(managers_of(pass, pass.own_client()));
+    pass.own.orphaning = !claims.is_null() && !member(claims, "f:finalizers").contains(orphan_claim);
+  }
+  return *pass.own.orphaning;
+}
+
+}  // namespace skeg::detail

@@ -1,0 +1,70 @@
+#include "control/pass/redactor.hpp"
+
+#include <skeg/model/error.hpp>
+#include <skeg/model/json_fields.hpp>
+
+namespace skeg::detail {
+
+bool carries_secret(const Call& call) {
+  if (call.metadata_only) return false;
+  return is_secret(call.resource) || call.subresource == "token" || call.path.find("/secrets") != std::string::npos ||
+         call.path.ends_with("/token");
+}
+
+void Redactor::saw(const KindInfo& kind, const RecordPtr& record) {
+  if (!record || !is_secret(kind.resource)) return;
+  const std::scoped_lock lock(mutex_);
+  unread_records_.emplace_back(&kind, record);
+}
+
+void Redactor::saw_text(const std::string& json) {
+  const std::scoped_lock lock(mutex_);
+  if (!json.empty()) unread_texts_.push_back(json);
+}
+
+void Redactor::conceal(std::string_view value) {
+  const std::scoped_lock lock(mutex_);
+  mask_.add(value);
+}
+
+Client Redactor::watching(const Client& client) {
+  // A client that the reconciler keeps must not go on collecting.
+  return intercepted(client, [weak = weak_from_this()](Call& call, const std::function<Reply(Call&)>& next) {
+    const std::shared_ptr<Redactor> self = carries_secret(call) ? weak.lock() : nullptr;
+    if (!self) return next(call);
+    call.protobuf = false;
+    self->saw_text(call.body);
+    Reply reply = next(call);
+    self->saw_text(reply.body);
+    return reply;
+  });
+}
+
+void Redactor::read_secrets() {
+  for (const auto& [kind, record] : std::exchange(unread_records_, {})) {
+    try {
+      mask_.add_values_of(tree_of(*record, kind->resource, kind->type));
+    } catch (const ParseError&) {
+      continue;  // The pass could not read it either.
+    }
+  }
+  for (const std::string& text : std::exchange(unread_texts_, {})) {
+    try {
+      const Json body = parse_json(text);
+      mask_.add_values_of(body);
+      for (const Json& item : items_at(body, "items")) mask_.add_values_of(item);
+      mask_.add(text_at(body, "status.token"));
+    } catch (const ParseError&) {
+      continue;
+    }
+  }
+}
+
+std::string Redactor::clean(std::string text) {
+  if (text.empty()) return text;
+  const std::scoped_lock lock(mutex_);
+  read_secrets();
+  return mask_.masked(text);
+}
+
+}  // namespace skeg::detail

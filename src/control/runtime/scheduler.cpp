@@ -1,0 +1,202 @@
+#include "control/runtime/scheduler.hpp"
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+namespace skeg::detail {
+namespace {
+
+// After its requests are cancelled, a pass that is not stuck in its own code needs only moments to unwind.
+constexpr std::chrono::seconds time_to_unwind{2};
+
+}  // namespace
+
+Tenure::Tenure(Grant given)
+    : grant(std::move(given)), on_loss_(grant.lost, [this] {
+        leaving.request_stop();
+        aborted.request_stop();
+      }) {}
+
+void Scheduler::add_controller(int workers, Duration timeout) {
+  Pool& pool = pools_.emplace_back();
+  pool.limit = workers;
+  pool.timeout = timeout;
+}
+
+void Scheduler::start(Work work, std::weak_ptr<void> keep_alive) {
+  const std::scoped_lock lock(hub_.mutex());
+  work_ = std::move(work);
+  keep_alive_ = std::move(keep_alive);
+  running_ = true;
+  clock_ = std::thread([this] { keep_time(); });
+}
+
+void Scheduler::dispatch() {
+  if (!running_) return;
+  for (ControllerId controller = 0; controller < pools_.size(); ++controller) {
+    Pool& pool = pools_[controller];
+    if (!pool.has_room() || hub_.engine().startable(controller) == 0) continue;
+    // One at a time: a worker that takes a pass calls this again.
+    if (pool.idle > 0) {
+      pool.wake.notify_one();
+      continue;
+    }
+    Worker& worker = pool.workers.emplace_back();
+    try {
+      worker.thread =
+          std::thread([this, controller, &worker, owner = keep_alive_.lock()] { run_worker(controller, worker); });
+      ++pool.idle;
+    } catch (const std::system_error&) {
+      pool.workers.pop_back();  // Out of threads: the busy workers get to it.
+    }
+  }
+}
+
+void Scheduler::run_worker(ControllerId controller, Worker& worker) {
+  std::unique_lock lock(hub_.mutex());
+  Pool& pool = pools_[controller];
+  while (running_) {
+    if (auto taken = pool.has_room() ? hub_.engine().take(controller, now()) : std::nullopt) {
+      run_job(pool, worker, std::move(*taken), lock);
+    } else {
+      pool.wake.wait(lock);
+    }
+  }
+}
+
+void Scheduler::run_job(Pool& pool, Worker& worker, Engine::Dispatch taken, std::unique_lock<std::mutex>& lock) {
+  Engine& engine = hub_.engine();
+  Job job{.dispatch = std::move(taken), .started = now()};
+  job.tenure = tenures_.at(shard_of(job.dispatch.subject.key, engine.shard_count()));
+  job.deadline = job.started + pool.timeout.value();
+  worker.job = &job;
+  --pool.idle;
+  ++pool.active;
+  if (job.deadline < clock_wakes_at_) clock_wake_.notify_one();
+  dispatch();
+
+  lock.unlock();
+  const Ending ending = work_(job);
+  job.expired.request_stop();  // A client that the reconciler kept must not write outside the pass.
+  lock.lock();
+
+  worker.job = nullptr;
+  ++pool.idle;
+  --pool.active;
+  pool.stuck -= job.stuck ? 1 : 0;
+  engine.finish(job.dispatch, ending, now(), jitter());
+  const auto due = engine.queue(job.dispatch.subject.controller).next_deadline();
+  if (due && *due < clock_wakes_at_) clock_wake_.notify_one();
+  job_ended_.notify_all();
+}
+
+void Scheduler::keep_time() {
+  std::unique_lock lock(hub_.mutex());
+  while (running_) {
+    const Instant time = now();
+    clock_wakes_at_ = hub_.engine().expire(time).value_or(time + std::chrono::hours{1});
+    std::vector<std::stop_source> overdue;
+    for (Pool& pool : pools_) {
+      for (const Worker& worker : pool.workers) {
+        if (worker.job == nullptr || worker.job->stuck) continue;
+        if (worker.job->deadline > time) {
+          clock_wakes_at_ = std::min(clock_wakes_at_, worker.job->deadline);
+          continue;
+        }
+        worker.job->stuck = true;
+        ++pool.stuck;
+        overdue.insert(overdue.end(), {worker.job->expired, worker.job->stopping});
+      }
+    }
+    dispatch();
+    if (overdue.empty()) {
+      clock_wake_.wait_until(lock, clock_wakes_at_);
+      continue;
+    }
+    lock.unlock();  // Stop callbacks may be users' code.
+    for (const std::stop_source& source : overdue) source.request_stop();
+    lock.lock();
+  }
+}
+
+void Scheduler::acquire(std::size_t shard, Grant grant) {
+  auto tenure = std::make_shared<Tenure>(std::move(grant));
+  hub_.change_engine([&](Engine& engine) {
+    tenures_[shard].swap(tenure);
+    engine.hold(shard, now());
+  });
+}
+
+bool Scheduler::release(std::optional<std::size_t> shard, Instant deadline, const std::function<void()>& before_abort) {
+  std::vector<std::shared_ptr<Tenure>> ending;
+  std::unique_lock lock(hub_.mutex());
+  std::erase_if(tenures_, [&](const auto& entry) {
+    if (shard && *shard != entry.first) return false;
+    hub_.engine().drop(entry.first);
+    ending.push_back(entry.second);
+    return true;
+  });
+  const auto all_ended = [&] {
+    return std::ranges::all_of(pools_, [&](const Pool& pool) {
+      return std::ranges::none_of(pool.workers, [&](const Worker& worker) {
+        return worker.job != nullptr &&
+               (!shard || shard_of(worker.job->dispatch.subject.key, hub_.engine().shard_count()) == *shard);
+      });
+    });
+  };
+
+  lock.unlock();
+  for (const auto& tenure : ending) tenure->leaving.request_stop();
+  lock.lock();
+  job_ended_.wait_until(lock, deadline, all_ended);
+
+  lock.unlock();
+  if (before_abort) before_abort();
+  for (const auto& tenure : ending) tenure->aborted.request_stop();
+  lock.lock();
+  return job_ended_.wait_for(lock, time_to_unwind, all_ended);
+}
+
+void Scheduler::stop() {
+  std::vector<std::thread> threads;
+  {
+    const std::scoped_lock lock(hub_.mutex());
+    if (!std::exchange(running_, false)) return;
+    threads.push_back(std::move(clock_));
+    clock_wake_.notify_all();
+    for (Pool& pool : pools_) {
+      pool.wake.notify_all();
+      for (Worker& worker : pool.workers) {
+        if (worker.job != nullptr) {
+          worker.thread.detach();
+        } else {
+          threads.push_back(std::move(worker.thread));
+        }
+      }
+    }
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
+bool Scheduler::is_alive() {
+  const std::scoped_lock lock(hub_.mutex());
+  return std::ranges::all_of(pools_, [](const Pool& pool) { return pool.stuck <= pool.spare(); });
+}
+
+void Scheduler::describe(ControllerId controller, ControllerHealth& health) {
+  const std::scoped_lock lock(hub_.mutex());
+  const Pool& pool = pools_[controller];
+  health.queue = hub_.engine().queue(controller).counts();
+  health.max_workers = pool.limit;
+  health.active = pool.active;
+  health.stuck = pool.stuck;
+  for (const Worker& worker : pool.workers) {
+    if (worker.job == nullptr) continue;
+    const auto age = now() - worker.job->started;
+    health.unfinished = health.unfinished.value() + age;
+    health.longest_running = std::max(health.longest_running, Duration(age));
+  }
+}
+
+}  // namespace skeg::detail

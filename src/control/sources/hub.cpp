@@ -1,0 +1,190 @@
+#include "control/sources/hub.hpp"
+
+#include <algorithm>
+
+#include "support/exception_text.hpp"
+
+namespace skeg::detail {
+
+RecordPtr WatchSource::find(const Key& key) {
+  return hub_.with_engine([&](Engine& engine) { return engine.store(id_).find(key); });
+}
+
+void WatchSource::begin_list() {
+  hub_.with_engine([&](Engine& engine) {
+    ++lists_begun_;
+    engine.begin_list(id_);
+  });
+}
+
+void WatchSource::end_list(std::vector<RecordPtr> records, std::string version) {
+  hub_.change_engine([&](Engine& engine) {
+    engine.end_list(id_, std::move(records), std::move(version), now());
+    last_list_ended_ = lists_begun_;
+    hub_.source_progressed_.notify_all();
+  });
+}
+
+void WatchSource::observe(const Sighting& sighting) {
+  hub_.change_engine([&](Engine& engine) { engine.observe(id_, sighting, now()); });
+}
+
+void WatchSource::observe_deletion(const Sighting& sighting) {
+  hub_.change_engine([&](Engine& engine) { engine.observe_deletion(id_, sighting, now()); });
+}
+
+void WatchSource::observe_bookmark(std::string version) {
+  hub_.with_engine([&](Engine& engine) { engine.observe_bookmark(id_, std::move(version)); });
+}
+
+void WatchSource::report(const Freshness& freshness, const std::exception_ptr& error) {
+  hub_.change_engine([&](Engine& engine) {
+    engine.set_freshness(id_, freshness);
+    synced_ |= !freshness.broken && engine.is_listed(id_);
+    error_ = error;
+    if (error) last_list_failed_ = lists_begun_;
+    hub_.source_progressed_.notify_all();
+  });
+}
+
+Hub::Hub(Client client, std::size_t shard_count, ListWatch::Options watch_options)
+    : client_(std::move(client)), watch_options_(watch_options), engine_(shard_count) {}
+
+WatchSource& Hub::open(const Scope& scope) {
+  const std::scoped_lock lock(mutex_);
+  const auto existing = std::ranges::find(sources_, scope, &WatchSource::scope);
+  if (existing != sources_.end()) return *existing;
+  WatchSource& source = sources_.emplace_back(*this, engine_.add_source(), scope);
+  if (running_) start_feed(source);
+  return source;
+}
+
+void Hub::start(std::function<void()> on_change) {
+  const std::scoped_lock lock(mutex_);
+  on_change_ = std::move(on_change);
+  running_ = true;
+  for (WatchSource& source : sources_) start_feed(source);
+}
+
+void Hub::stop() {
+  std::vector<std::unique_ptr<Feed>> feeds;  // Their threads need the lock in order to end.
+  const std::scoped_lock lock(mutex_);
+  running_ = false;
+  for (WatchSource& source : sources_) {
+    if (!source.feed_) continue;
+    source.feed_->request_stop();
+    feeds.push_back(std::move(source.feed_));
+  }
+  source_progressed_.notify_all();
+}
+
+void Hub::await_synced(const std::vector<WatchSource*>& sources, Instant deadline, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  for (const WatchSource* source : sources) {
+    source_progressed_.wait_until(lock, stop, deadline,
+                                  [&] { return source->synced_ || is_setup_error(source->error_) || !running_; });
+    if (source->synced_) continue;
+    if (stop.stop_requested() || !running_) throw Cancelled("stopped while listing " + source->scope().str());
+    if (is_setup_error(source->error_)) std::rethrow_exception(source->error_);
+    throw TimedOut(format("{} were not listed in time{}", source->scope().str(),
+                          source->error_ ? ": " + exception_text(source->error_) : ""));
+  }
+}
+
+bool Hub::catch_up(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  // An idle watch never says that it is up to date, so only a list can.
+  std::vector<std::pair<WatchSource*, std::uint64_t>> awaited;
+  for (WatchSource& source : sources_) {
+    if (!source.feed_) continue;
+    awaited.emplace_back(&source, source.lists_begun_);
+    source.feed_->relist();
+  }
+  const auto has_answered = [](const auto& entry) {
+    return std::max(entry.first->last_list_ended_, entry.first->last_list_failed_) > entry.second;
+  };
+  source_progressed_.wait(lock, stop, [&] { return !running_ || std::ranges::all_of(awaited, has_answered); });
+  // A kind that cannot be listed holds up its own readers, and nobody else.
+  for (const auto& [source, lists_before] : awaited) {
+    if (source->last_list_ended_ > lists_before) continue;
+    engine_.await_list(source->id());
+    source->synced_ = false;
+  }
+  return running_ && !stop.stop_requested();
+}
+
+void Hub::learn(const Resource& resource, const RecordPtr& reply, const std::optional<ConditionalWrite>& write) {
+  std::vector<std::pair<SourceId, Sighting>> sightings;
+  for (const WatchSource* source : covering(resource, reply->key.namespace_)) {
+    sightings.emplace_back(source->id(), source->intake_.from_reply(reply));
+  }
+  change_engine([&](Engine& engine) {
+    for (const auto& [source, sighting] : sightings) {
+      engine.learn(source, sighting, now());
+      if (!write) continue;
+      engine.tracker().wrote(write->writer, {source, reply->key}, write->from, sighting.record ? reply->version : "");
+    }
+  });
+}
+
+void Hub::bury(const Resource& resource, const Key& key, const std::vector<std::string>& uids,
+               const std::optional<ConditionalWrite>& write) {
+  const std::vector<WatchSource*> sources = covering(resource, key.namespace_);
+  change_engine([&](Engine& engine) {
+    for (const WatchSource* source : sources) {
+      for (const std::string& uid : uids) engine.bury(source->id(), key, uid, now());
+      if (write) engine.tracker().wrote(write->writer, {source->id(), key}, write->from, "");
+    }
+  });
+}
+
+std::vector<std::string> Hub::cached_uids(const Resource& resource, const Key& key) {
+  std::vector<std::string> uids;
+  for (WatchSource* source : covering(resource, key.namespace_)) {
+    if (const RecordPtr record = source->find(key)) uids.push_back(record->uid);
+  }
+  return uids;
+}
+
+bool Hub::is_cached(const Resource& resource, const std::string& namespace_) {
+  return !covering(resource, namespace_).empty();
+}
+
+const Scope& Hub::scope(SourceId source) {
+  const std::scoped_lock lock(mutex_);
+  return sources_[source].scope();
+}
+
+std::vector<SourceHealth> Hub::health() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<SourceHealth> all;
+  all.reserve(sources_.size());
+  for (const WatchSource& source : sources_) {
+    all.push_back({.name = source.scope().str(),
+                   .objects = engine_.store(source.id()).size(),
+                   .synced = source.synced_,
+                   .broken = engine_.freshness(source.id()).broken,
+                   .error = source.error_ ? exception_text(source.error_) : "",
+                   .lists = source.lists_begun_});
+  }
+  return all;
+}
+
+std::vector<WatchSource*> Hub::covering(const Resource& resource, const std::string& namespace_) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<WatchSource*> found;
+  for (WatchSource& source : sources_) {
+    const Resource& watched = source.scope().resource;
+    if (watched.plural == resource.plural && watched.group == resource.group && watched.version == resource.version &&
+        source.scope().covers_namespace(namespace_)) {
+      found.push_back(&source);
+    }
+  }
+  return found;
+}
+
+void Hub::start_feed(WatchSource& source) {
+  source.feed_ = std::make_unique<Feed>(client_, source.intake_, static_cast<FeedSink&>(source), watch_options_);
+}
+
+}  // namespace skeg::detail

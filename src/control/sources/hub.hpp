@@ -1,0 +1,140 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+#include "cache/reflector.hpp"
+#include "control/engine/engine.hpp"
+
+namespace skeg::detail {
+
+class Hub;
+
+/// One watch, shared by every controller that needs its scope. It lasts as long as its hub.
+class WatchSource final : FeedSink {
+ public:
+  WatchSource(Hub& hub, SourceId id, Scope scope) : hub_(hub), id_(id), intake_(std::move(scope)) {}
+
+  SourceId id() const { return id_; }
+  const Scope& scope() const { return intake_.scope(); }
+
+  /// Only before the hub starts.
+  void add_indexer(Indexer indexer) { intake_.add_indexer(std::move(indexer)); }
+
+ private:
+  friend class Hub;
+
+  RecordPtr find(const Key& key) override;
+  void begin_list() override;
+  void end_list(std::vector<RecordPtr> records, std::string version) override;
+  void observe(const Sighting& sighting) override;
+  void observe_deletion(const Sighting& sighting) override;
+  void observe_bookmark(std::string version) override;
+  void report(const Freshness& freshness, const std::exception_ptr& error) override;
+
+  Hub& hub_;
+  SourceId id_;
+  Intake intake_;
+
+  // Guarded by the hub's mutex.
+  std::unique_ptr<Feed> feed_;
+  bool synced_ = false;
+  std::exception_ptr error_;
+  std::uint64_t lists_begun_ = 0;
+  std::uint64_t last_list_ended_ = 0;
+  std::uint64_t last_list_failed_ = 0;
+};
+
+/// A write that could only succeed on one version, made by a running pass.
+struct ConditionalWrite {
+  Subject writer{};
+  std::string from{};  ///< Empty for a creation.
+};
+
+struct SourceHealth {
+  std::string name{};
+  std::size_t objects = 0;
+  bool synced = false;
+  bool broken = false;
+  std::string error{};
+  std::uint64_t lists = 0;
+};
+
+/// The engine, the one lock that guards it, and the watches that feed it. Nothing under the lock blocks, decodes or
+/// runs users' code.
+class Hub {
+ public:
+  Hub(Client client, std::size_t shard_count, ListWatch::Options watch_options);
+  ~Hub() { stop(); }
+
+  std::mutex& mutex() { return mutex_; }
+
+  /// Only under the lock.
+  Engine& engine() { return engine_; }
+
+  template <class Reader>
+  auto with_engine(Reader reader) {
+    const std::scoped_lock lock(mutex_);
+    return reader(engine_);
+  }
+
+  template <class Writer>
+  void change_engine(Writer writer) {
+    const std::scoped_lock lock(mutex_);
+    writer(engine_);
+    if (running_) on_change_();
+  }
+
+  /// The source of this scope, which starts watching at once if the hub has started.
+  WatchSource& open(const Scope& scope);
+
+  /// Until `stop`, `on_change` is called under the lock whenever a pass may have become ready to start.
+  void start(std::function<void()> on_change);
+  void stop();
+
+  /// Waits for these sources to be filled. Throws what keeps one from it, `TimedOut` or `Cancelled`.
+  void await_synced(const std::vector<WatchSource*>& sources, Instant deadline, const std::stop_token& stop);
+
+  /// Waits until every cache shows all that was written before the call, or has failed and is out of use until it
+  /// does. False if stopped first.
+  bool catch_up(const std::stop_token& stop);
+
+  /// Tells every cache that covers the object what a reply showed.
+  void learn(const Resource& resource, const RecordPtr& reply, const std::optional<ConditionalWrite>& write = {});
+
+  /// Tells them that the objects with these UIDs no longer exist.
+  void bury(const Resource& resource, const Key& key, const std::vector<std::string>& uids,
+            const std::optional<ConditionalWrite>& write = {});
+
+  /// The UIDs that the caches show under a key: what a later deletion or 404 proves to be gone.
+  std::vector<std::string> cached_uids(const Resource& resource, const Key& key);
+
+  bool is_cached(const Resource& resource, const std::string& namespace_);
+
+  const Scope& scope(SourceId source);
+  std::vector<SourceHealth> health();
+
+ private:
+  friend class WatchSource;
+
+  std::vector<WatchSource*> covering(const Resource& resource, const std::string& namespace_);
+  void start_feed(WatchSource& source);
+
+  Client client_;
+  ListWatch::Options watch_options_;
+  std::function<void()> on_change_;
+
+  std::mutex mutex_;
+  std::condition_variable_any source_progressed_;
+  Engine engine_;
+  std::deque<WatchSource> sources_;
+  bool running_ = false;
+};
+
+}  // namespace skeg::detail

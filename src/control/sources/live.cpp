@@ -1,0 +1,49 @@
+#include "control/sources/live.hpp"
+
+namespace skeg::detail {
+
+RecordPtr read_live(Hub& hub, const Client& client, const Resource& resource, const Key& key) {
+  // Only what was cached before the request is proved gone by it; a later arrival may be a successor.
+  std::vector<std::string> earlier = hub.cached_uids(resource, key);
+  RecordPtr record;
+  try {
+    const Reply reply = send(client, {.resource = resource, .verb = Verb::get, .key = key});
+    record = record_of(reply.format, reply.body);
+    std::erase(earlier, record->uid);
+  } catch (const ApiError& error) {
+    if (error.code() != 404 || error.kind_missing()) throw;
+  } catch (const ParseError& error) {
+    throw ParseError(format("cannot read {}: {}", describe(resource, key), error.what()));
+  }
+  if (!earlier.empty()) hub.bury(resource, key, earlier);
+  if (record) hub.learn(resource, record);
+  return record;
+}
+
+std::vector<RecordPtr> list_live(Hub& hub, const Client& client, const Query& query) {
+  constexpr int page_size = 500;
+  std::vector<RecordPtr> records;
+  std::string token;
+  do {
+    const Page page = list_page(client, query, page_size, token);
+    for (const std::string_view item : page.items)
+      hub.learn(query.resource, records.emplace_back(record_of(page.format, item)));
+    token = page.continue_token;
+  } while (!token.empty());
+  return records;
+}
+
+Json read_with_managers(const Client& client, const Resource& resource, const Key& key) {
+  return parse_json(send(client, {.resource = resource, .verb = Verb::get, .key = key}).body);
+}
+
+RecordPtr patch_metadata_of(const Client& client, const Resource& resource, const Record& current, Json metadata) {
+  metadata["resourceVersion"] = current.version;
+  const Reply reply = send(client, {.resource = resource,
+                                    .verb = Verb::patch,
+                                    .key = current.key,
+                                    .body = dump_json({{"metadata", std::move(metadata)}})});
+  return record_of(reply.format, reply.body);
+}
+
+}  // namespace skeg::detail

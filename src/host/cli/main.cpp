@@ -1,0 +1,119 @@
+#include <cstdio>
+#include <cstdlib>
+
+#include <skeg/host/operator.hpp>
+
+#include "cache/shrinkage.hpp"
+#include "host/cli/command_line.hpp"
+#include "host/instance.hpp"
+#include "host/manifests/manifests.hpp"
+#include "host/observe/debug/why.hpp"
+#include "host/webhook/deployment.hpp"
+#include "support/exception_text.hpp"
+#include "support/log_format.hpp"
+#include "support/sleep.hpp"
+#include "support/system/stop_signals.hpp"
+
+namespace skeg {
+namespace {
+
+using namespace detail;
+
+constexpr int exit_failure = 1;
+constexpr int exit_bad_usage = 2;
+
+void print(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error("cannot write to standard output");
+  }
+}
+
+void give_manifests(const OperatorSpec& spec, const Invocation& command) {
+  const auto files = manifests_of(spec, command.options, {command.image, command.pod_arguments});
+  if (!command.output.empty()) return write_kustomize_folder(command.output, files);
+  for (const ManifestFile& file : files) print(file.text);
+}
+
+void set_up_logging(const Invocation& command) {
+  set_log_level(command.log_level);
+  if (!command.json_logs) return;
+  set_log_sink([](const LogRecord& record) { print_line(json_line(record, std::chrono::system_clock::now())); });
+}
+
+/// Returning from main would destroy what the stuck code still uses.
+[[noreturn]] void abandon(std::string_view reason) {
+  Log().error("{}", reason);
+  std::fflush(nullptr);
+  std::_Exit(exit_failure);
+}
+
+// Each thread's heap would otherwise stay as large as it ever was, and their sum would creep up for hours.
+void trim_heap_until(const std::stop_token& stop) {
+  while (true) {
+    sleep_until(now() + std::chrono::minutes{1}, stop);
+    if (stop.stop_requested()) return;
+    give_back_memory();
+  }
+}
+
+void run(const OperatorSpec& spec, const OperatorOptions& options) {
+  const StopSignals signals;
+  Instance instance(spec, options);
+  try {
+    instance.start(signals.token());
+    trim_heap_until(signals.token());
+  } catch (const Cancelled&) {
+    if (!signals.token().stop_requested()) throw;
+  }
+  Log().info("stopping");
+  if (!instance.stop()) abandon("a pass, a webhook or a readiness check did not end within the shutdown timeout");
+}
+
+}  // namespace
+
+std::string Operator::manifests(const std::vector<std::string>& flags) const {
+  std::vector<const char*> argv{spec_->name.c_str(), "manifests"};
+  for (const std::string& flag : flags) argv.push_back(flag.c_str());
+  const auto command = parse_command_line(*spec_, static_cast<int>(argv.size()), argv.data());
+  if (!command || !command->output.empty()) throw UsageError("--help and --output are only for the command line");
+  std::string text;
+  for (const ManifestFile& file : manifests_of(*spec_, command->options, {command->image, command->pod_arguments})) {
+    text += file.text;
+  }
+  return text;
+}
+
+int Operator::main(int argc, const char* const* argv) {
+  std::optional<Invocation> command;
+  try {
+    command = parse_command_line(*spec_, argc, argv);
+  } catch (const Error& error) {
+    print_line(spec_->name + ": " + error.what());
+    return exit_bad_usage;
+  }
+  if (!command) return 0;
+  set_up_logging(*command);
+  try {
+    switch (command->action) {
+      case Invocation::Action::run:
+        run(*spec_, command->options);
+        break;
+      case Invocation::Action::manifests:
+        give_manifests(*spec_, *command);
+        break;
+      case Invocation::Action::why:
+        print(ask_why(command->options.debug_bind_address, command->object, command->options.namespace_));
+        break;
+      case Invocation::Action::crds:
+        print(yaml_documents(deployed_crds(
+            *spec_, {.namespace_ = command->options.namespace_.empty() ? "default" : command->options.namespace_})));
+        break;
+    }
+    return 0;
+  } catch (...) {
+    Log().error("{}", current_exception_text());
+    return exit_failure;
+  }
+}
+
+}  // namespace skeg

@@ -1,0 +1,47 @@
+#include "net/url_parts.hpp"
+
+#include <memory>
+
+#include <curl/curl.h>
+
+#include "support/text/config_text.hpp"
+
+namespace skeg::detail {
+
+std::optional<UrlParts> split_url(const std::string& url) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle{curl_url(), curl_url_cleanup};
+  if (url.find('\0') != std::string::npos ||
+      curl_url_set(handle.get(), CURLUPART_URL, url.c_str(), CURLU_NON_SUPPORT_SCHEME) != CURLUE_OK) {
+    return std::nullopt;
+  }
+  const auto part = [&](CURLUPart which) -> std::string {
+    char* text = nullptr;
+    if (curl_url_get(handle.get(), which, &text, 0) != CURLUE_OK) return {};
+    const std::unique_ptr<char, decltype(&curl_free)> owner{text, curl_free};
+    return text;
+  };
+
+  UrlParts parts{.scheme = lower_case(part(CURLUPART_SCHEME)),
+                 .host = lower_case(part(CURLUPART_HOST)),
+                 .user_info = part(CURLUPART_USER),
+                 .path = part(CURLUPART_PATH)};
+  if (parts.host.empty()) return std::nullopt;
+  if (const auto port = part(CURLUPART_PORT); !port.empty()) parts.port = static_cast<std::uint16_t>(std::stoi(port));
+  if (const auto password = part(CURLUPART_PASSWORD); !password.empty()) parts.user_info += ":" + password;
+  return parts;
+}
+
+void append_escaped(std::string& out, std::string_view text) {
+  for (const char c : text) {
+    const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+    if (letter || c == '-' || c == '.' || c == '_' || c == '~') {
+      out += c;
+    } else {
+      constexpr std::string_view digits = "0123456789ABCDEF";
+      const auto byte = static_cast<unsigned char>(c);
+      out += {'%', digits[byte >> 4U], digits[byte & 15U]};
+    }
+  }
+}
+
+}  // namespace skeg::detail

@@ -1,0 +1,53 @@
+#include <atomic>
+#include <mutex>
+
+#include <skeg/client/log.hpp>
+
+#include "support/log_format.hpp"
+#include "support/text/secret_mask.hpp"
+
+namespace skeg {
+namespace {
+
+struct Output {
+  std::atomic<LogLevel> level = LogLevel::info;
+  std::mutex mutex;
+  std::function<void(const LogRecord&)> sink;
+};
+
+// Never destroyed: a client held in a static may still log while the process exits.
+Output& output() {
+  static auto* const instance = new Output;
+  return *instance;
+}
+
+}  // namespace
+
+void set_log_sink(std::function<void(const LogRecord&)> sink) {
+  const std::scoped_lock lock(output().mutex);
+  output().sink = std::move(sink);
+}
+
+void set_log_level(LogLevel level) { output().level = level; }
+
+LogLevel log_level() { return output().level; }
+
+Log Log::with(std::string name, std::string value) const {
+  Log extended = *this;
+  extended.fields_.emplace_back(std::move(name), std::move(value));
+  return extended;
+}
+
+void Log::write(LogLevel level, std::string_view pattern, std::format_args arguments) const {
+  if (level < log_level()) return;
+  const std::string message = detail::MaskedLogs::masked(detail::vformat(pattern, arguments));
+  const LogRecord record{.level = level, .message = message, .fields = fields_};
+  const std::scoped_lock lock(output().mutex);
+  if (output().sink) {
+    output().sink(record);
+  } else {
+    detail::print_line(detail::text_line(record, std::chrono::system_clock::now()));
+  }
+}
+
+}  // namespace skeg

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "testing/explorer/census.hpp"
+#include "testing/explorer/end_state.hpp"
+#include "testing/explorer/faults/fault.hpp"
+
+namespace skeg::detail {
+
+/// The faults by hand that would show something in this settled state. `admin` makes only dry runs.
+std::vector<Opening> find_openings(const Client& admin, const Census& census, const EndState& state);
+
+}  // namespace skeg::detail

@@ -1,5 +1,0 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(skeg_web STATIC ${sources})
-skeg_configure(skeg_web)
-target_include_directories(skeg_web PUBLIC "${PROJECT_SOURCE_DIR}/tools" PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(skeg_web PRIVATE skeg::client CURL::libcurl)
