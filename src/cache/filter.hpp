@@ -12,7 +12,7 @@ namespace skeg::detail {
 /// Picks records out of a store.
 struct Filter {
   std::string namespace_{};          ///< Empty for all.
-  std::optional<FacetValue> term{};  ///< What an index narrows the search by.
+  std::optional<IndexEntry> term{};  ///< What an index narrows the search by.
   Selector labels{};
 
   /// A label selector, narrowed by its equalities.

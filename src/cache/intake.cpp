@@ -12,7 +12,7 @@ namespace skeg::detail {
 namespace {
 
 // In JSON a built-in object begins with its kind and version when it comes in a watch, but not in a list.
-std::size_t fingerprint_of(Format format, std::string_view bytes) {
+std::size_t hash_of_content(Format format, std::string_view bytes) {
   if (format == Format::json) {
     bytes.remove_prefix(std::min(bytes.starts_with(R"({"kind":)") ? bytes.find(R"("metadata":)") : 1, bytes.size()));
   }
@@ -37,36 +37,37 @@ std::string Scope::str() const {
   return text;
 }
 
-Sighting Intake::from_watch(Format format, std::string_view bytes, const std::function<RecordPtr(const Key&)>& cached) {
+Observation Intake::from_watch(Format format, std::string_view bytes,
+                               const std::function<RecordPtr(const Key&)>& cached) {
   std::string stripped = strip_managed_fields(format, bytes);
   Record record = summarize(read_metadata(format, stripped));
   record.format = format;
   record.notes = notes_in(bytes);
-  record.fingerprint = fingerprint_of(format, stripped);
-  Sighting sighting{.key = record.key, .uid = record.uid, .version = record.version};
+  record.content_hash = hash_of_content(format, stripped);
+  Observation observation{.key = record.key, .uid = record.uid, .version = record.version};
 
-  if (RecordPtr known = cached ? cached(record.key) : nullptr; known && known->fingerprint == record.fingerprint) {
-    sighting.record = std::move(known);
-    return sighting;
+  if (RecordPtr known = cached ? cached(record.key) : nullptr; known && known->content_hash == record.content_hash) {
+    observation.record = std::move(known);
+    return observation;
   }
   record.bytes = Packed(std::move(stripped));
-  if (!scope_.finalizers.empty() && !admits(record)) return sighting;
+  if (!scope_.finalizers.empty() && !admits(record)) return observation;
   index(record);
 
   // Lists come in name order, so replicas are neighbours.
   if (last_labels_ && *last_labels_ == *record.labels) record.labels = last_labels_;
   last_labels_ = record.labels;
   record.bytes = packer_.pack(record.bytes.view(stripped));
-  sighting.record = std::make_shared<const Record>(std::move(record));
-  return sighting;
+  observation.record = std::make_shared<const Record>(std::move(record));
+  return observation;
 }
 
-Sighting Intake::from_reply(const RecordPtr& reply) const {
-  Sighting sighting{.key = reply->key, .uid = reply->uid, .version = reply->version};
-  if (!admits(*reply)) return sighting;
+Observation Intake::from_reply(const RecordPtr& reply) const {
+  Observation observation{.key = reply->key, .uid = reply->uid, .version = reply->version};
+  if (!admits(*reply)) return observation;
   if (indexers_.empty() && !scope_.metadata_only) {
-    sighting.record = reply;
-    return sighting;
+    observation.record = reply;
+    return observation;
   }
   Record record = *reply;
   if (scope_.metadata_only) {
@@ -74,8 +75,8 @@ Sighting Intake::from_reply(const RecordPtr& reply) const {
     record.bytes = Packed(dump_json({{"metadata", encode(metadata_in(*reply))}}));
   }
   index(record);
-  sighting.record = std::make_shared<const Record>(std::move(record));
-  return sighting;
+  observation.record = std::make_shared<const Record>(std::move(record));
+  return observation;
 }
 
 bool Intake::admits(const Record& record) const {
@@ -90,7 +91,7 @@ void Intake::index(Record& record) const {
       Value object(*indexer.type);
       decode_record(record, scope_.resource, *indexer.type, object.get());
       for (std::string& value : indexer.values(object.get())) {
-        record.indexed.push_back({{Facet::Kind::index, indexer.name}, std::move(value)});
+        record.indexed.push_back({{IndexId::Kind::index, indexer.name}, std::move(value)});
       }
     } catch (...) {
       Log().error("{} is left out of the index {}: {}", describe(scope_.resource, record.key), indexer.name,

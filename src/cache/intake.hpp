@@ -49,10 +49,10 @@ class Intake {
   void add_indexer(Indexer indexer) { indexers_.push_back(std::move(indexer)); }
 
   /// For the watch's thread. Gives the record that `cached` finds if that is the same, so a relist needs little memory.
-  Sighting from_watch(Format format, std::string_view bytes, const std::function<RecordPtr(const Key&)>& cached);
+  Observation from_watch(Format format, std::string_view bytes, const std::function<RecordPtr(const Key&)>& cached);
 
   /// For any thread.
-  Sighting from_reply(const RecordPtr& reply) const;
+  Observation from_reply(const RecordPtr& reply) const;
 
  private:
   bool admits(const Record& record) const;

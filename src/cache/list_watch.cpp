@@ -7,9 +7,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Nothing tells a client that a resumed watch has caught up on an idle resource, so doubt also ends with time.
-constexpr auto doubt_after_failure = 30s;
-constexpr auto doubt_after_clean_close = 2s;
+// Nothing tells a client that a resumed watch has caught up on an idle resource, so it also counts as current after a
+// time.
+constexpr auto stale_after_failure = 30s;
+constexpr auto stale_after_clean_close = 2s;
 
 constexpr auto shortest_healthy_watch = 1s;
 
@@ -18,8 +19,8 @@ constexpr std::chrono::nanoseconds longest_retry_after = 5min;
 
 }  // namespace
 
-bool Freshness::is_doubtful(Instant now, const std::string& cursor) const {
-  return now < doubtful_until && (caught_up_at.empty() || !has_reached(cursor, caught_up_at));
+bool Freshness::may_be_stale(Instant now, const std::string& cursor) const {
+  return now < stale_until && (caught_up_at.empty() || !has_reached(cursor, caught_up_at));
 }
 
 ListWatch::ListWatch(Options options) : options_(options), action_(Action::list) { relist(); }
@@ -32,7 +33,7 @@ ListWatch::Step ListWatch::next(Instant now) {
 void ListWatch::relist() {
   action_ = options_.streaming ? Action::stream : Action::list;
   relist_at_ = Instant::max();
-  freshness_.doubtful_until = Instant::max();
+  freshness_.stale_until = Instant::max();
   freshness_.caught_up_at.clear();
 }
 
@@ -57,7 +58,7 @@ void ListWatch::watch_opened(Instant now) {
   delivered_ = false;
   if (action_ != Action::watch) return;
   if (!just_listed_) {
-    freshness_.doubtful_until = now + (freshness_.broken ? doubt_after_failure : doubt_after_clean_close);
+    freshness_.stale_until = now + (freshness_.broken ? stale_after_failure : stale_after_clean_close);
   }
   freshness_.broken = false;
   just_listed_ = false;
@@ -73,7 +74,7 @@ void ListWatch::watch_closed(Instant now, double jitter) {
   if (!delivered_ && now - opened_at_ < shortest_healthy_watch) return failed(Failure::other, {}, now, jitter);
   // A server that shuts down closes its watches cleanly too, and may come back from a backup.
   action_ = Action::verify;
-  freshness_.doubtful_until = Instant::max();
+  freshness_.stale_until = Instant::max();
   freshness_.caught_up_at.clear();
   not_before_ = opened_at_ + shortest_healthy_watch;
 }

@@ -12,10 +12,10 @@ namespace skeg::detail {
 /// How far a cache may be trusted to show that an object still exists.
 struct Freshness {
   bool broken = true;          ///< The watch is known not to deliver, or never has.
-  Instant doubtful_until{};    ///< Until then a reopened watch may still be replaying what it missed,
+  Instant stale_until{};       ///< Until then a reopened watch may still be replaying what it missed,
   std::string caught_up_at{};  ///< unless its cursor gets to this version first.
 
-  bool is_doubtful(Instant now, const std::string& cursor) const;
+  bool may_be_stale(Instant now, const std::string& cursor) const;
 };
 
 /// Decides what a cache asks the server next, from how each request ended. No I/O.

@@ -22,23 +22,23 @@ std::string_view Record::owner_uid() const {
   return label == labels->end() ? std::string_view{} : label->second;
 }
 
-std::vector<std::string> Record::values(const Facet& facet) const {
+std::vector<std::string> Record::values(const IndexId& index_id) const {
   std::vector<std::string> found;
-  switch (facet.kind) {
-    case Facet::Kind::labels:
+  switch (index_id.kind) {
+    case IndexId::Kind::labels:
       found.emplace_back();
-      for (std::string_view keys = facet.name; !keys.empty(); keys.remove_prefix(keys.find(',') + 1)) {
+      for (std::string_view keys = index_id.name; !keys.empty(); keys.remove_prefix(keys.find(',') + 1)) {
         const auto label = labels->find(std::string(keys.substr(0, keys.find(','))));
         if (label == labels->end()) return {};
         found.back() += label->second + ',';
       }
       break;
-    case Facet::Kind::owner:
+    case IndexId::Kind::owner:
       if (const std::string_view owner = owner_uid(); !owner.empty()) found.emplace_back(owner);
       [[fallthrough]];
-    case Facet::Kind::index:
-      for (const FacetValue& term : indexed) {
-        if (term.facet == facet) found.emplace_back(term.value);
+    case IndexId::Kind::index:
+      for (const IndexEntry& term : indexed) {
+        if (term.index_id == index_id) found.emplace_back(term.value);
       }
       break;
   }
@@ -59,7 +59,7 @@ Record summarize(ObjectMeta metadata) {
   if (const auto mark = metadata.annotations.find(owner_annotation); mark != metadata.annotations.end()) {
     const std::string& text = mark->second;
     if (std::ranges::count(text, '/') == 3)
-      record.indexed.push_back({{Facet::Kind::owner}, text.substr(0, text.rfind('/'))});
+      record.indexed.push_back({{IndexId::Kind::owner}, text.substr(0, text.rfind('/'))});
   }
   return record;
 }

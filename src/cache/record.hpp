@@ -18,21 +18,21 @@
 namespace skeg::detail {
 
 /// Something that objects can be found by: some labels, their owner, or one of a user's indexes.
-struct Facet {
+struct IndexId {
   enum class Kind : std::uint8_t { labels, owner, index };
 
   Kind kind = Kind::labels;
   std::string name{};  ///< Of the index, or the labels' keys, each followed by a comma.
 
-  friend auto operator<=>(const Facet&, const Facet&) = default;
+  friend auto operator<=>(const IndexId&, const IndexId&) = default;
 };
 
-/// One value of a facet. The labels `app=web,tier=a` are the value "web,a," of the facet "app,tier,".
-struct FacetValue {
-  Facet facet{};
+/// One value of an index. The labels `app=web,tier=a` are the value "web,a," of the index "app,tier,".
+struct IndexEntry {
+  IndexId index_id{};
   std::string value{};
 
-  friend auto operator<=>(const FacetValue&, const FacetValue&) = default;
+  friend auto operator<=>(const IndexEntry&, const IndexEntry&) = default;
 };
 
 /// The label that ties a child to an owner that it cannot have a reference to. Its value is the owner's UID.
@@ -61,8 +61,8 @@ struct Record {
   std::string controller_uid{};
   std::vector<std::string> finalizers{};
   std::shared_ptr<const Labels> labels{};  ///< Never null; neighbours with equal labels share them.
-  std::vector<FacetValue> indexed{};       ///< What users' index functions gave, and the owner that its mark names.
-  std::size_t fingerprint = 0;             ///< A hash of the bytes.
+  std::vector<IndexEntry> indexed{};       ///< What users' index functions gave, and the owner that its mark names.
+  std::size_t content_hash = 0;            ///< A hash of the bytes.
   Packed bytes{};
 
   bool has_finalizer(std::string_view name) const;
@@ -70,7 +70,7 @@ struct Record {
   /// The UID of its owner by controller reference, else by label, else empty.
   std::string_view owner_uid() const;
 
-  std::vector<std::string> values(const Facet& facet) const;
+  std::vector<std::string> values(const IndexId& index_id) const;
 };
 
 using RecordPtr = std::shared_ptr<const Record>;

@@ -55,7 +55,7 @@ bool is_setup_error(const std::exception_ptr& error) {
   }
 }
 
-Feed::Feed(Client client, Intake& intake, FeedSink& sink, const ListWatch::Options& options)
+Reflector::Reflector(Client client, Intake& intake, ReflectorSink& sink, const ListWatch::Options& options)
     : client_(std::move(client)),
       intake_(intake),
       sink_(sink),
@@ -63,13 +63,13 @@ Feed::Feed(Client client, Intake& intake, FeedSink& sink, const ListWatch::Optio
       machine_(options),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-void Feed::relist() {
+void Reflector::relist() {
   const std::scoped_lock lock(mutex_);
   relist_wanted_ = true;
   request_stop_.request_stop();
 }
 
-void Feed::run(const std::stop_token& stop) {
+void Reflector::run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     std::stop_source request_stop;
     std::unique_lock lock(mutex_);
@@ -91,7 +91,7 @@ void Feed::run(const std::stop_token& stop) {
   }
 }
 
-void Feed::perform(const ListWatch::Step& step, const Client& client) {
+void Reflector::perform(const ListWatch::Step& step, const Client& client) {
   switch (step.action) {
     case Action::stream:
       return watch(client, "", true);
@@ -104,7 +104,7 @@ void Feed::perform(const ListWatch::Step& step, const Client& client) {
   }
 }
 
-void Feed::list(const Client& client) {
+void Reflector::list(const Client& client) {
   sink_.begin_list();
   std::vector<RecordPtr> records;
   std::string token;
@@ -118,9 +118,9 @@ void Feed::list(const Client& client) {
   finish_list(std::move(records), version);
 }
 
-void Feed::verify(const Client& client) { machine_.verified(current_version(client, query_)); }
+void Reflector::verify(const Client& client) { machine_.verified(current_version(client, query_)); }
 
-void Feed::watch(const Client& client, const std::string& version, bool with_initial_events) {
+void Reflector::watch(const Client& client, const std::string& version, bool with_initial_events) {
   if (with_initial_events) sink_.begin_list();
   WatchStream stream(client, query_,
                      {.resource_version = version,
@@ -137,7 +137,7 @@ void Feed::watch(const Client& client, const std::string& version, bool with_ini
   sink_.report(machine_.freshness(), nullptr);
 }
 
-bool Feed::receive_initial_events(WatchStream& stream) {
+bool Reflector::receive_initial_events(WatchStream& stream) {
   std::vector<RecordPtr> records;
   // A server or proxy that ignores the request for a closing bookmark must not keep the cache empty for ever.
   while (const auto event = stream.next(now() + 30s)) {
@@ -154,12 +154,12 @@ bool Feed::receive_initial_events(WatchStream& stream) {
   return false;
 }
 
-void Feed::receive(const WatchEvent& event) {
+void Reflector::receive(const WatchEvent& event) {
   if (event.type == WatchEvent::Type::added || event.type == WatchEvent::Type::modified) {
-    const Sighting sighting = intake_.from_watch(event.format, event.object, nullptr);
-    machine_.advanced(sighting.version);
+    const Observation observation = intake_.from_watch(event.format, event.object, nullptr);
+    machine_.advanced(observation.version);
     if (event.type == WatchEvent::Type::added) shrinkage_.added();
-    return sink_.observe(sighting);
+    return sink_.observe(observation);
   }
   ObjectMeta metadata = read_metadata(event.format, event.object);
   machine_.advanced(metadata.resourceVersion);
@@ -169,12 +169,12 @@ void Feed::receive(const WatchEvent& event) {
   if (shrinkage_.removed()) give_back_memory();
 }
 
-void Feed::collect(Format format, std::string_view bytes, std::vector<RecordPtr>& records) {
-  Sighting sighting = intake_.from_watch(format, bytes, [&](const Key& key) { return sink_.find(key); });
-  if (sighting.record) records.push_back(std::move(sighting.record));
+void Reflector::collect(Format format, std::string_view bytes, std::vector<RecordPtr>& records) {
+  Observation observation = intake_.from_watch(format, bytes, [&](const Key& key) { return sink_.find(key); });
+  if (observation.record) records.push_back(std::move(observation.record));
 }
 
-void Feed::finish_list(std::vector<RecordPtr> records, const std::string& version) {
+void Reflector::finish_list(std::vector<RecordPtr> records, const std::string& version) {
   Log().debug("listed {} {}", records.size(), intake_.scope().str());
   const bool was_large = shrinkage_.listed(records.size());
   sink_.end_list(std::move(records), version);
@@ -182,7 +182,7 @@ void Feed::finish_list(std::vector<RecordPtr> records, const std::string& versio
   if (was_large) give_back_memory();
 }
 
-void Feed::fail(Action action) {
+void Reflector::fail(Action action) {
   Failure failure = Failure::other;
   std::chrono::nanoseconds retry_after{};
   bool routine = false;

@@ -14,23 +14,23 @@
 
 namespace skeg::detail {
 
-/// Takes what a feed receives. Called on the feed's thread, one call at a time.
-class FeedSink {
+/// Takes what a reflector receives. Called on the reflector's thread, one call at a time.
+class ReflectorSink {
  public:
-  virtual ~FeedSink() = default;
+  virtual ~ReflectorSink() = default;
 
   virtual RecordPtr find(const Key& key) = 0;
   virtual void begin_list() = 0;
   virtual void end_list(std::vector<RecordPtr> records, std::string version) = 0;
-  virtual void observe(const Sighting& sighting) = 0;
-  virtual void observe_deletion(const Sighting& sighting) = 0;
+  virtual void observe(const Observation& observation) = 0;
+  virtual void observe_deletion(const Observation& observation) = 0;
   virtual void observe_bookmark(std::string version) = 0;
 
   /// `error` is why the watch is broken, if it is and that is known.
   virtual void report(const Freshness& freshness, const std::exception_ptr& error) = 0;
 };
 
-/// What a feed of this scope asks the server for.
+/// What a reflector of this scope asks the server for.
 Query query_for(const Scope& scope);
 
 /// Whether trying again is unlikely to help a cache that has never been filled: a kind or a right is missing, or the
@@ -38,15 +38,15 @@ Query query_for(const Scope& scope);
 bool is_setup_error(const std::exception_ptr& error);
 
 /// Keeps one cache in step with the server, on a thread of its own, by making the requests that `ListWatch` asks for.
-class Feed {
+class Reflector {
  public:
   /// `intake` and `sink` must outlive it.
-  Feed(Client client, Intake& intake, FeedSink& sink, const ListWatch::Options& options);
+  Reflector(Client client, Intake& intake, ReflectorSink& sink, const ListWatch::Options& options);
 
   /// Abandons the current request and lists again. For any thread.
   void relist();
 
-  /// Lets several feeds stop side by side before their destructors wait for them.
+  /// Lets several reflectors stop side by side before their destructors wait for them.
   void request_stop() { thread_.request_stop(); }
 
  private:
@@ -63,7 +63,7 @@ class Feed {
 
   Client client_;
   Intake& intake_;
-  FeedSink& sink_;
+  ReflectorSink& sink_;
   Query query_;
   ListWatch machine_;
   Shrinkage shrinkage_;

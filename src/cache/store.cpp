@@ -17,8 +17,8 @@ constexpr std::size_t most_label_indexes = 32;
 bool same_state(const RecordPtr& a, const RecordPtr& b) {
   if (!a || !b) return a == b;
   if (a->uid != b->uid || a->version != b->version) return false;
-  const bool comparable = a->format == b->format && a->fingerprint != 0 && b->fingerprint != 0;
-  return !comparable || a->fingerprint == b->fingerprint;
+  const bool comparable = a->format == b->format && a->content_hash != 0 && b->content_hash != 0;
+  return !comparable || a->content_hash == b->content_hash;
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ RecordPtr Store::find(const Key& key) const {
 
 std::vector<RecordPtr> Store::select(const Filter& filter) {
   const Records* candidates = &records_;
-  if (const Postings* index = filter.term ? postings(filter.term->facet) : nullptr) {
+  if (const Postings* index = filter.term ? postings(filter.term->index_id) : nullptr) {
     const auto found = index->find(filter.term->value);
     if (found == index->end()) return {};
     candidates = &found->second;
@@ -45,26 +45,26 @@ std::vector<RecordPtr> Store::select(const Filter& filter) {
 
 std::size_t Store::overlay_size() const {
   const auto is_unreported = [&](const auto& entry) { return std::ranges::count(recently_deleted_, entry.first) == 0; };
-  return ahead_.size() + static_cast<std::size_t>(std::ranges::count_if(buried_, is_unreported));
+  return ahead_.size() + static_cast<std::size_t>(std::ranges::count_if(tombstones_, is_unreported));
 }
 
-std::optional<Delta> Store::observe(const Sighting& sighting) {
-  cursor_ = sighting.version;
-  if (const auto ahead = ahead_.find(sighting.key); ahead != ahead_.end()) {
-    if (!has_reached(sighting.version, ahead->second.version)) return std::nullopt;
+std::optional<Delta> Store::observe(const Observation& observation) {
+  cursor_ = observation.version;
+  if (const auto ahead = ahead_.find(observation.key); ahead != ahead_.end()) {
+    if (!has_reached(observation.version, ahead->second.version)) return std::nullopt;
     ahead_.erase(ahead);
   }
-  return put(sighting.key, buried_.contains(sighting.uid) ? nullptr : sighting.record);
+  return put(observation.key, tombstones_.contains(observation.uid) ? nullptr : observation.record);
 }
 
-std::optional<Delta> Store::observe_deletion(const Sighting& sighting) {
-  std::erase(recently_deleted_, sighting.uid);
-  recently_deleted_.push_back(sighting.uid);
+std::optional<Delta> Store::observe_deletion(const Observation& observation) {
+  std::erase(recently_deleted_, observation.uid);
+  recently_deleted_.push_back(observation.uid);
   if (recently_deleted_.size() > deletions_remembered) {
-    buried_.erase(recently_deleted_.front());
+    tombstones_.erase(recently_deleted_.front());
     recently_deleted_.pop_front();
   }
-  return observe({.key = sighting.key, .uid = sighting.uid, .version = sighting.version});
+  return observe({.key = observation.key, .uid = observation.uid, .version = observation.version});
 }
 
 void Store::observe_bookmark(std::string version) {
@@ -80,8 +80,8 @@ Store::Listed Store::end_list(std::vector<RecordPtr> records, std::string versio
   std::erase_if(ahead_, [&](const auto& entry) {
     return entry.second.list_count != list_count_ || !precedes(cursor_, entry.second.version);
   });
-  std::erase_if(buried_, [&](const auto& entry) { return entry.second != list_count_; });
-  std::erase_if(records, [&](const RecordPtr& record) { return buried_.contains(record->uid); });
+  std::erase_if(tombstones_, [&](const auto& entry) { return entry.second != list_count_; });
+  std::erase_if(records, [&](const RecordPtr& record) { return tombstones_.contains(record->uid); });
 
   const auto settle = [&](const Key& key, RecordPtr record) {
     if (ahead_.contains(key)) return;
@@ -96,28 +96,28 @@ Store::Listed Store::end_list(std::vector<RecordPtr> records, std::string versio
   return listed;
 }
 
-std::optional<Delta> Store::learn(const Sighting& sighting) {
+std::optional<Delta> Store::learn(const Observation& observation) {
   // A reply that cannot be placed among the events might be older than the view, and would then hide all later ones.
-  if (!is_ordered(sighting.version)) return std::nullopt;
+  if (!is_ordered(observation.version)) return std::nullopt;
   // At or below the cursor the view is as new already, and no later event would retire the entry.
-  if (has_reached(cursor_, sighting.version)) return std::nullopt;
-  const RecordPtr current = find(sighting.key);
-  if (current && current->version == sighting.version) return std::nullopt;
-  const auto tombstone = buried_.find(sighting.uid);
-  const bool is_gone = tombstone != buried_.end();
+  if (has_reached(cursor_, observation.version)) return std::nullopt;
+  const RecordPtr current = find(observation.key);
+  if (current && current->version == observation.version) return std::nullopt;
+  const auto tombstone = tombstones_.find(observation.uid);
+  const bool is_gone = tombstone != tombstones_.end();
   // The list under way is newer than the deletion, and alone can tell whether a restore has undone it.
   if (is_gone && tombstone->second != list_count_) return std::nullopt;
 
-  Ahead& ahead = ahead_[sighting.key];
-  if (precedes(sighting.version, ahead.version)) return std::nullopt;
-  ahead = {.version = sighting.version, .list_count = list_count_};
+  Ahead& ahead = ahead_[observation.key];
+  if (precedes(observation.version, ahead.version)) return std::nullopt;
+  ahead = {.version = observation.version, .list_count = list_count_};
   if (ahead_.size() > 2 * ahead_sweep_size_ + smallest_sweep) retire_overtaken();
-  return put(sighting.key, is_gone ? nullptr : sighting.record);
+  return put(observation.key, is_gone ? nullptr : observation.record);
 }
 
-std::optional<Delta> Store::bury(const Key& key, const std::string& uid) {
+std::optional<Delta> Store::mark_deleted(const Key& key, const std::string& uid) {
   const RecordPtr current = find(key);
-  buried_[uid] = list_count_;
+  tombstones_[uid] = list_count_;
   if (!current || current->uid != uid) return std::nullopt;
   std::erase(recently_deleted_, uid);  // It had only left the selector; its deletion is still to be reported.
   return put(key, nullptr);
@@ -131,8 +131,8 @@ std::optional<Delta> Store::put(const Key& key, RecordPtr record) {
 
   if (change.before) {
     place = records_.erase(place);
-    for (auto& [facet, index] : indexes_) {
-      for (const std::string& value : change.before->values(facet)) {
+    for (auto& [index_id, index] : indexes_) {
+      for (const std::string& value : change.before->values(index_id)) {
         const auto posting = index.find(value);
         if (posting == index.end()) continue;
         posting->second.erase(change.before);
@@ -142,8 +142,8 @@ std::optional<Delta> Store::put(const Key& key, RecordPtr record) {
   }
   if (change.after) {
     records_.insert(place, change.after);
-    for (auto& [facet, index] : indexes_) {
-      for (const std::string& value : change.after->values(facet)) index[value].insert(change.after);
+    for (auto& [index_id, index] : indexes_) {
+      for (const std::string& value : change.after->values(index_id)) index[value].insert(change.after);
     }
   }
   // The watch's packed copy of a version that a reply gave replaces it without a word.
@@ -151,14 +151,14 @@ std::optional<Delta> Store::put(const Key& key, RecordPtr record) {
   return change;
 }
 
-const Store::Postings* Store::postings(const Facet& facet) {
-  if (facet.kind == Facet::Kind::labels && indexes_.size() >= most_label_indexes && !indexes_.contains(facet)) {
+const Store::Postings* Store::postings(const IndexId& index_id) {
+  if (index_id.kind == IndexId::Kind::labels && indexes_.size() >= most_label_indexes && !indexes_.contains(index_id)) {
     return nullptr;
   }
-  const auto [index, is_new] = indexes_.try_emplace(facet);
+  const auto [index, is_new] = indexes_.try_emplace(index_id);
   if (is_new) {
     for (const RecordPtr& record : records_) {
-      for (const std::string& value : record->values(facet)) index->second[value].insert(record);
+      for (const std::string& value : record->values(index_id)) index->second[value].insert(record);
     }
   }
   return &index->second;

@@ -15,7 +15,7 @@
 namespace skeg::detail {
 
 /// An object as the server showed it, in a watch event or a reply.
-struct Sighting {
+struct Observation {
   Key key{};
   std::string uid{};
   std::string version{};
@@ -37,7 +37,7 @@ class Store {
  public:
   RecordPtr find(const Key& key) const;
 
-  /// The matching records in key order. The first search by a facet builds an index of it, up to a limit.
+  /// The matching records in key order. The first search by an index builds an index of it, up to a limit.
   std::vector<RecordPtr> select(const Filter& filter);
 
   /// All of them, in key order.
@@ -53,8 +53,8 @@ class Store {
 
   // From the watch.
 
-  std::optional<Delta> observe(const Sighting& sighting);
-  std::optional<Delta> observe_deletion(const Sighting& sighting);
+  std::optional<Delta> observe(const Observation& observation);
+  std::optional<Delta> observe_deletion(const Observation& observation);
   void observe_bookmark(std::string version);
 
   struct Listed {
@@ -69,10 +69,10 @@ class Store {
   // From replies.
 
   /// The object exists in this version or a later one.
-  std::optional<Delta> learn(const Sighting& sighting);
+  std::optional<Delta> learn(const Observation& observation);
 
   /// The object with this UID no longer exists. Such replies carry no usable version.
-  std::optional<Delta> bury(const Key& key, const std::string& uid);
+  std::optional<Delta> mark_deleted(const Key& key, const std::string& uid);
 
  private:
   struct ByKey {
@@ -91,17 +91,17 @@ class Store {
   };
 
   std::optional<Delta> put(const Key& key, RecordPtr record);
-  const Postings* postings(const Facet& facet);
+  const Postings* postings(const IndexId& index_id);
   void retire_overtaken();
 
   Records records_;
-  std::map<Facet, Postings> indexes_;
+  std::map<IndexId, Postings> indexes_;
   std::string cursor_;
   std::uint64_t list_count_ = 0;
 
   std::unordered_map<Key, Ahead> ahead_;  // Keys whose view is newer than the cursor.
   std::size_t ahead_sweep_size_ = 0;
-  std::unordered_map<std::string, std::uint64_t> buried_;  // UID to list count.
+  std::unordered_map<std::string, std::uint64_t> tombstones_;  // UID to list count.
   // A tombstone goes when its UID drops out of here, and not with the event: the reply may come after the event, and an
   // object that only left the selector may yet return.
   std::deque<std::string> recently_deleted_;

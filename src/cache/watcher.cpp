@@ -21,7 +21,7 @@ Scope scope_for(const Client& client, Target target, const WatcherCore::Options&
   return scope;
 }
 
-class LiveCache final : public WatcherCore, FeedSink {
+class LiveCache final : public WatcherCore, ReflectorSink {
  public:
   LiveCache(const Client& client, Target target, Options options)
       : client_(client),
@@ -34,7 +34,9 @@ class LiveCache final : public WatcherCore, FeedSink {
     }
   }
 
-  void start() override { feed_.emplace(client_, intake_, static_cast<FeedSink&>(*this), ListWatch::Options{}); }
+  void start() override {
+    reflector_.emplace(client_, intake_, static_cast<ReflectorSink&>(*this), ListWatch::Options{});
+  }
 
   void wait_until_synced(Duration timeout) override {
     const std::stop_token stop = stop_token_of(client_);
@@ -94,12 +96,12 @@ class LiveCache final : public WatcherCore, FeedSink {
     for (const Delta& change : listed.changes) announce(change);
   }
 
-  void observe(const Sighting& sighting) override {
-    if (const auto change = locked([&] { return store_.observe(sighting); })) announce(*change);
+  void observe(const Observation& observation) override {
+    if (const auto change = locked([&] { return store_.observe(observation); })) announce(*change);
   }
 
-  void observe_deletion(const Sighting& sighting) override {
-    if (const auto change = locked([&] { return store_.observe_deletion(sighting); })) announce(*change);
+  void observe_deletion(const Observation& observation) override {
+    if (const auto change = locked([&] { return store_.observe_deletion(observation); })) announce(*change);
   }
 
   void observe_bookmark(std::string version) override {
@@ -159,7 +161,7 @@ class LiveCache final : public WatcherCore, FeedSink {
   Intake intake_;
   std::set<std::string> index_names_;
   std::function<void(const void*, const void*)> on_change_;
-  std::map<Key, RecordPtr> announced_before_unfit_;  // For the feed's thread.
+  std::map<Key, RecordPtr> announced_before_unfit_;  // For the reflector's thread.
 
   std::mutex mutex_;
   std::condition_variable_any reported_;
@@ -168,7 +170,7 @@ class LiveCache final : public WatcherCore, FeedSink {
   bool synced_ = false;
   std::exception_ptr error_;
 
-  std::optional<Feed> feed_;  // Last, so that its thread ends first.
+  std::optional<Reflector> reflector_;  // Last, so that its thread ends first.
 };
 
 }  // namespace

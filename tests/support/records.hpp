@@ -15,7 +15,7 @@ struct Sample {
   Labels labels{};
   std::string owner{};
   std::int64_t generation = 1;
-  std::size_t fingerprint = 0;
+  std::size_t content_hash = 0;
 
   detail::RecordPtr record() const {
     return std::make_shared<const detail::Record>(detail::Record{.key = key,
@@ -24,20 +24,20 @@ struct Sample {
                                                                  .generation = generation,
                                                                  .controller_uid = owner,
                                                                  .labels = std::make_shared<const Labels>(labels),
-                                                                 .fingerprint = fingerprint});
+                                                                 .content_hash = content_hash});
   }
 };
 
 inline detail::RecordPtr record(const Sample& sample) { return sample.record(); }
 
-inline detail::Sighting sighting(const Sample& sample) {
+inline detail::Observation observation(const Sample& sample) {
   const detail::RecordPtr made = sample.record();
   return {.key = made->key, .uid = made->uid, .version = made->version, .record = made};
 }
 
 /// Of an object that was deleted, or is outside the cache's scope.
-inline detail::Sighting absence(const Sample& sample) {
-  detail::Sighting made = sighting(sample);
+inline detail::Observation absence(const Sample& sample) {
+  detail::Observation made = observation(sample);
   made.record = nullptr;
   return made;
 }

@@ -18,7 +18,7 @@
 namespace skeg {
 
 namespace detail {
-struct Gateway;
+struct AccessState;
 }
 
 /// An object that a pass wanted to write or delete is not its own. The message names the holder.
@@ -186,8 +186,8 @@ class Access {
   const Client& client() const;
 
  protected:
-  explicit Access(detail::Gateway& gateway) : gateway_(&gateway) {}
-  detail::Gateway& gateway() const { return *gateway_; }
+  explicit Access(detail::AccessState& gateway) : gateway_(&gateway) {}
+  detail::AccessState& gateway() const { return *gateway_; }
 
  private:
   friend class PassBase;
@@ -208,7 +208,7 @@ class Access {
   bool remove_child(detail::Target target, const Key& key, const ChildOptions& options, Propagation propagation);
   void keep_child(detail::Target target, const Key& key);
 
-  detail::Gateway* gateway_;
+  detail::AccessState* gateway_;
   std::optional<Resource> resource_;
 };
 

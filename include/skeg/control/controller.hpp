@@ -151,7 +151,7 @@ class Controller {
 
  private:
   static detail::ErasedReconciler erase(Reconciler<T> function) {
-    return [function = std::move(function)](const void* object, detail::Gateway& gateway) {
+    return [function = std::move(function)](const void* object, detail::AccessState& gateway) {
       Pass<T> pass(gateway);
       return function(*static_cast<const T*>(object), pass);
     };

@@ -29,7 +29,8 @@ bool agree_at(const std::vector<std::string>& paths, const Json& wanted, const J
 
 }  // namespace
 
-Applier::Applier(Gateway& gateway, const Binding& binding, ObjectId id, Json wanted, std::string manager, bool marked)
+Applier::Applier(AccessState& gateway, const Binding& binding, ObjectId id, Json wanted, std::string manager,
+                 bool marked)
     : gateway_(gateway),
       binding_(binding),
       id_(std::move(id)),

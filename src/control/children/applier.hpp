@@ -18,7 +18,7 @@ class Applier {
  public:
   /// `wanted` is the apply body. A `marked` one carries a digest of itself, by which a field that it no longer has
   /// is noticed without a request. `id` is where the object's passes remember it.
-  Applier(Gateway& gateway, const Binding& binding, ObjectId id, Json wanted, std::string manager, bool marked);
+  Applier(AccessState& gateway, const Binding& binding, ObjectId id, Json wanted, std::string manager, bool marked);
 
   const Json& wanted() const { return wanted_; }
   const Sender& sender() const { return sender_; }
@@ -40,7 +40,7 @@ class Applier {
   void remove_outdated_status(Json& body, const Json& live);
   bool must_yield(const Json& body);
 
-  Gateway& gateway_;
+  AccessState& gateway_;
   const Binding& binding_;
   ObjectId id_;
   Json wanted_;

@@ -22,7 +22,7 @@ std::string contributor_name(const PassState& pass, unsigned number) {
   return name.substr(0, longest_manager - digest.size()) + digest;
 }
 
-RecordPtr contribute_as(Gateway& gateway, const Binding& binding, const Key& key, Json partial, unsigned number) {
+RecordPtr contribute_as(AccessState& gateway, const Binding& binding, const Key& key, Json partial, unsigned number) {
   PassState& pass = gateway.pass;
   const Resource& resource = binding.kind.resource;
   const ObjectId id{resource.full_name() + call_suffix(number), key};
@@ -48,7 +48,7 @@ RecordPtr contribute_as(Gateway& gateway, const Binding& binding, const Key& key
 
 }  // namespace
 
-RecordPtr contribute_fields(Gateway& gateway, const KindInfo& kind, Json partial) {
+RecordPtr contribute_fields(AccessState& gateway, const KindInfo& kind, Json partial) {
   const Key key = key_in(gateway.pass, kind.resource, partial);
   const Binding& binding = declared_binding(gateway, kind, key, &Use::contributes, "contributes");
   Contributions& calls = gateway.pass.handled.contributions[{kind.resource.full_name(), key}];

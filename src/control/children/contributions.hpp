@@ -7,7 +7,7 @@
 namespace skeg::detail {
 
 /// The object as it is afterwards, or null if it does not exist.
-RecordPtr contribute_fields(Gateway& gateway, const KindInfo& kind, Json partial);
+RecordPtr contribute_fields(AccessState& gateway, const KindInfo& kind, Json partial);
 
 /// Withdraws what earlier passes set by calls beyond those that this one made for the same object.
 void withdraw_surplus_contributions(PassState& pass);

@@ -62,7 +62,7 @@ std::string outcome_of(const Json& job) {
   return "";
 }
 
-RecordPtr set_time_to_live(Gateway& gateway, const Resource& resource, const Record& job, const Json& seconds) {
+RecordPtr set_time_to_live(AccessState& gateway, const Resource& resource, const Record& job, const Json& seconds) {
   Json patch;
   patch["metadata"]["resourceVersion"] = job.version;
   patch["metadata"]["annotations"][expiring_annotation] = seconds.is_null() ? Json() : Json(seconds.dump());
@@ -106,7 +106,7 @@ RecordPtr finished_job(PassState& pass, const Resource& resource, const Key& key
   return record_of(Format::json, dump_json(body));
 }
 
-RecordPtr note_if_finished(Gateway& gateway, const KindInfo& kind, const RecordPtr& child) {
+RecordPtr note_if_finished(AccessState& gateway, const KindInfo& kind, const RecordPtr& child) {
   if (!is_job(kind.resource)) return child;
   PassState& pass = gateway.pass;
   const Expiry expiry = expiry_of(*child);
@@ -126,11 +126,11 @@ bool awaits_expiry(const Resource& resource, const Record& child) {
   return !expiry.digest.empty() && !expiry.is_set;
 }
 
-RecordPtr allow_expiry(Gateway& gateway, const Resource& resource, const RecordPtr& child) {
+RecordPtr allow_expiry(AccessState& gateway, const Resource& resource, const RecordPtr& child) {
   return set_time_to_live(gateway, resource, *child, expiry_of(*child).seconds);
 }
 
-RecordPtr cancel_expiry(Gateway& gateway, const Resource& resource, const RecordPtr& child) {
+RecordPtr cancel_expiry(AccessState& gateway, const Resource& resource, const RecordPtr& child) {
   return is_job(resource) ? set_time_to_live(gateway, resource, *child, nullptr) : child;
 }
 

@@ -20,14 +20,14 @@ std::string postpone_expiry(PassState& pass, const Resource& resource, Json& bod
 RecordPtr finished_job(PassState& pass, const Resource& resource, const Key& key, const std::string& digest, Json body);
 
 /// If the whole object is such a Job and has finished, notes that and lets it expire.
-RecordPtr note_if_finished(Gateway& gateway, const KindInfo& kind, const RecordPtr& child);
+RecordPtr note_if_finished(AccessState& gateway, const KindInfo& kind, const RecordPtr& child);
 
 /// Whether it is such a Job that has yet to get its time to live, which the second call gives it. Metadata is enough.
 bool awaits_expiry(const Resource& resource, const Record& child);
-RecordPtr allow_expiry(Gateway& gateway, const Resource& resource, const RecordPtr& child);
+RecordPtr allow_expiry(AccessState& gateway, const Resource& resource, const RecordPtr& child);
 
 /// Takes it away again, which an apply that leaves it out would not.
-RecordPtr cancel_expiry(Gateway& gateway, const Resource& resource, const RecordPtr& child);
+RecordPtr cancel_expiry(AccessState& gateway, const Resource& resource, const RecordPtr& child);
 
 void forget_job(PassState& pass, const Resource& resource, const Key& key);
 

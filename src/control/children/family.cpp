@@ -12,8 +12,8 @@ namespace {
 
 /// A kind that cannot be listed is left out if it `may_skip`. The owner's author can add to the list of untyped kinds,
 /// so a new watch needs the rights of `opener`, if there is one.
-std::vector<const Binding*> child_bindings(Gateway& gateway, bool may_skip,
-                                           const std::function<Gateway&()>& opener = {}) {
+std::vector<const Binding*> child_bindings(AccessState& gateway, bool may_skip,
+                                           const std::function<AccessState&()>& opener = {}) {
   std::vector<const Binding*> bindings;
   for (const Binding& binding : gateway.pass.bindings.declared()) {
     if (binding.use->owns) bindings.push_back(&binding);
@@ -48,7 +48,7 @@ std::optional<Resource> served_form(const Client& client, const std::string& api
 
 /// An earlier release did not write a child's own name into its mark. Of two objects with such marks, the original is
 /// the one that this controller has written.
-bool is_original(Gateway& gateway, const Resource& resource, const ObjectMeta& child) {
+bool is_original(AccessState& gateway, const Resource& resource, const ObjectMeta& child) {
   if (child.annotations.contains(child_annotation) || was_written_by_us(gateway, resource, child)) return true;
   gateway.pass.memory().copies.insert(child.uid);
   return false;
@@ -57,8 +57,9 @@ bool is_original(Gateway& gateway, const Resource& resource, const ObjectMeta& c
 using Test = std::function<bool(const Resource&, const RecordPtr&, const ObjectMeta&)>;
 
 /// Acts on each child of this controller that is `chosen`, and judges again any that has changed meanwhile.
-void for_each_child(Gateway& reader, const Binding& binding, const std::function<Gateway&()>& writer,
-                    const Test& chosen, const std::function<void(Gateway&, const RecordPtr&, const ObjectMeta&)>& act) {
+void for_each_child(AccessState& reader, const Binding& binding, const std::function<AccessState&()>& writer,
+                    const Test& chosen,
+                    const std::function<void(AccessState&, const RecordPtr&, const ObjectMeta&)>& act) {
   const PassState& pass = reader.pass;
   const Resource& resource = binding.kind.resource;
   const auto is_chosen = [&](const RecordPtr& child, const ObjectMeta& metadata) {
@@ -68,7 +69,7 @@ void for_each_child(Gateway& reader, const Binding& binding, const std::function
   for (const RecordPtr& cached : children_in(reader, binding)) {
     if (pass.handled.tied.contains(cached->uid) && !pass.report.cleanup) continue;
     if (!is_chosen(cached, metadata_in(*cached))) continue;
-    Gateway& gateway = writer();
+    AccessState& gateway = writer();
     until_current(gateway, binding, cached->key, cached, [&](const RecordPtr& child) {
       if (!child) return nullptr;
       const ObjectMeta metadata = metadata_in(*child);
@@ -78,20 +79,20 @@ void for_each_child(Gateway& reader, const Binding& binding, const std::function
   }
 }
 
-void remove_children(Gateway& gateway, const Test& is_unwanted) {
+void remove_children(AccessState& gateway, const Test& is_unwanted) {
   for (const Binding* binding : child_bindings(gateway, false)) {
-    const auto remove = [&](Gateway&, const RecordPtr& child, const ObjectMeta&) {
+    const auto remove = [&](AccessState&, const RecordPtr& child, const ObjectMeta&) {
       // Without a reference, it may be a successor's.
       if (child->controller_uid.empty()) confirm_owner(gateway.pass, true);
       delete_version(gateway, binding->kind.resource, *child, Propagation::background);
     };
-    for_each_child(gateway, *binding, [&]() -> Gateway& { return gateway; }, is_unwanted, remove);
+    for_each_child(gateway, *binding, [&]() -> AccessState& { return gateway; }, is_unwanted, remove);
   }
 }
 
 /// One that was restored alone is tied again. One that a person released loses its mark, or a later owner of this name
 /// would take it for an orphan of its own.
-void settle_lost_references(Gateway& reader, const Binding& binding, const std::function<Gateway&()>& writer) {
+void settle_lost_references(AccessState& reader, const Binding& binding, const std::function<AccessState&()>& writer) {
   PassState& pass = reader.pass;
   const Resource& resource = binding.kind.resource;
   for (const RecordPtr& record : search(reader, binding, Filter::by_owner(name_in_mark(pass.resource(), pass.key())))) {
@@ -99,7 +100,7 @@ void settle_lost_references(Gateway& reader, const Binding& binding, const std::
     const ObjectMeta metadata = metadata_in(*record);
     if (!has_lost_reference(parent_of(pass), resource, metadata) || !is_made_by(parent_of(pass), metadata)) continue;
     confirm_owner(pass, true);
-    Gateway& gateway = writer();
+    AccessState& gateway = writer();
     update_marks(gateway, resource, record,
                  was_written_by_us(gateway, resource, metadata) ? Owner::none : Owner::reference);
   }
@@ -107,7 +108,7 @@ void settle_lost_references(Gateway& reader, const Binding& binding, const std::
 
 }  // namespace
 
-std::vector<Resource> untyped_child_kinds(const Gateway& gateway) {
+std::vector<Resource> untyped_child_kinds(const AccessState& gateway) {
   std::vector<Resource> kinds;
   for (const std::string& entry : notes_of(gateway.pass)[kinds_annotation(gateway.pass.spec.name)]) {
     const std::size_t slash = entry.rfind('/');
@@ -118,7 +119,7 @@ std::vector<Resource> untyped_child_kinds(const Gateway& gateway) {
   return kinds;
 }
 
-std::vector<RecordPtr> children_in(Gateway& gateway, const Binding& binding) {
+std::vector<RecordPtr> children_in(AccessState& gateway, const Binding& binding) {
   PassState& pass = gateway.pass;
   if (is_orphaning(pass)) return {};
   std::map<Key, RecordPtr> found;
@@ -136,13 +137,13 @@ std::vector<RecordPtr> children_in(Gateway& gateway, const Binding& binding) {
   return children;
 }
 
-void prune_children(Gateway& gateway) {
+void prune_children(AccessState& gateway) {
   remove_children(gateway, [&](const Resource& resource, const RecordPtr& child, const ObjectMeta&) {
     return !gateway.pass.handled.kept.contains({resource.full_name(), child->key});
   });
 }
 
-std::size_t remove_labelled_children(Gateway& gateway) {
+std::size_t remove_labelled_children(AccessState& gateway) {
   const auto is_labelled = [](const Resource&, const RecordPtr& child, const ObjectMeta& metadata) {
     return child->controller_uid.empty() && metadata.labels.contains(owner_label);
   };
@@ -157,7 +158,7 @@ std::size_t remove_labelled_children(Gateway& gateway) {
   return remaining;
 }
 
-void mend_marks(Gateway& reader, const std::function<Gateway&()>& writer, bool is_whole) {
+void mend_marks(AccessState& reader, const std::function<AccessState&()>& writer, bool is_whole) {
   PassState& pass = reader.pass;
   const auto owner_of = [](const ObjectMeta& child) { return ownership_of(child).value_or(Owner::reference); };
   const auto may_expire = [&](const Resource& resource, const RecordPtr& child) {
@@ -170,12 +171,12 @@ void mend_marks(Gateway& reader, const std::function<Gateway&()>& writer, bool i
   };
   for (const Binding* binding : child_bindings(reader, true, writer)) {
     const Resource& resource = binding->kind.resource;
-    const auto mend = [&](Gateway& gateway, const RecordPtr& child, const ObjectMeta& metadata) {
+    const auto mend = [&](AccessState& gateway, const RecordPtr& child, const ObjectMeta& metadata) {
       if (child->owner_uid() != pass.record->uid) confirm_owner(pass, true);
       const RecordPtr marked = update_marks(gateway, resource, child, owner_of(metadata));
       if (may_expire(resource, child)) allow_expiry(gateway, resource, marked);
     };
-    const auto its_writer = [&]() -> Gateway& { return binding->use != nullptr ? reader : writer(); };
+    const auto its_writer = [&]() -> AccessState& { return binding->use != nullptr ? reader : writer(); };
     // The pass has done its own work, and must not fail for good over a child that it did not ask for.
     try {
       for_each_child(reader, *binding, its_writer, needs_it, mend);

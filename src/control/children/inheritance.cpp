@@ -45,7 +45,7 @@ Json take_fields(Json& entry, const Json& body) {
 
 }  // namespace
 
-RecordPtr inherit_fields(Gateway& gateway, const Resource& resource, const RecordPtr& current, Json body) {
+RecordPtr inherit_fields(AccessState& gateway, const Resource& resource, const RecordPtr& current, Json body) {
   const std::string& manager = gateway.pass.spec.name;
   Json entries = managers_among(read_with_managers(gateway.client, resource, current->key));
   if (entries.empty()) {

@@ -14,7 +14,7 @@ namespace skeg::detail {
 class Sender {
  public:
   /// On an object that is not a child, nothing is recovered from, since that may remove other writers' fields.
-  Sender(Gateway& gateway, const Resource& resource, const Key& key, std::string manager, bool is_child)
+  Sender(AccessState& gateway, const Resource& resource, const Key& key, std::string manager, bool is_child)
       : gateway_(gateway), resource_(resource), key_(key), manager_(std::move(manager)), is_child_(is_child) {}
 
   /// Throws `ApiError` 409 if the object exists.
@@ -44,7 +44,7 @@ class Sender {
   Reply patch_merged(const Json& body, bool dry_run) const;
   RecordPtr take_fields(const Reply& reply, const Json* patched, int attempt = 1) const;
 
-  Gateway& gateway_;
+  AccessState& gateway_;
   const Resource& resource_;
   const Key& key_;
   std::string manager_;

@@ -31,7 +31,7 @@ Key key_in(const PassState& pass, const Resource& resource, const Json& object) 
   return full_key(pass, resource, {text_at(metadata, "namespace"), name});
 }
 
-const Binding& declared_binding(Gateway& gateway, const KindInfo& kind, const Key& key, bool Use::* right,
+const Binding& declared_binding(AccessState& gateway, const KindInfo& kind, const Key& key, bool Use::* right,
                                 std::string_view declaration) {
   const auto is_declared = [&](const Use& use) { return use.kind->resource == kind.resource && use.*right; };
   if (&kind.type != &type_of<Object>() && std::ranges::none_of(gateway.pass.spec.uses, is_declared)) {
@@ -41,7 +41,7 @@ const Binding& declared_binding(Gateway& gateway, const KindInfo& kind, const Ke
   return binding_of(gateway, kind, {key.namespace_, key.name});
 }
 
-RecordPtr until_current(Gateway& gateway, const Binding& binding, const Key& key, RecordPtr current,
+RecordPtr until_current(AccessState& gateway, const Binding& binding, const Key& key, RecordPtr current,
                         const std::function<RecordPtr(const RecordPtr&)>& attempt) {
   for (int attempts = 1;; ++attempts) {
     try {
@@ -56,7 +56,7 @@ RecordPtr until_current(Gateway& gateway, const Binding& binding, const Key& key
   }
 }
 
-bool was_written_by_us(Gateway& gateway, const Resource& resource, const ObjectMeta& object) {
+bool was_written_by_us(AccessState& gateway, const Resource& resource, const ObjectMeta& object) {
   const Json stored = read_with_managers(gateway.client, resource, {object.namespace_, object.name});
   const Json::array_t& managers = items_at(stored, "metadata.managedFields");
   // A restore may bring the entries along, with their old times. The first is stamped just before the object is.
@@ -68,7 +68,7 @@ bool was_written_by_us(Gateway& gateway, const Resource& resource, const ObjectM
   return managers.empty() || std::ranges::any_of(managers, is_us);
 }
 
-void delete_version(Gateway& gateway, const Resource& resource, const Record& object, Propagation propagation) {
+void delete_version(AccessState& gateway, const Resource& resource, const Record& object, Propagation propagation) {
   constexpr std::array policies{"Background", "Foreground", "Orphan"};
   const Json options{{"propagationPolicy", policies.at(static_cast<std::size_t>(propagation))},
                      {"preconditions", {{"uid", object.uid}, {"resourceVersion", object.version}}}};
@@ -88,7 +88,7 @@ bool want_children_finalizer(PassState& pass) {
   return is_new;
 }
 
-void prepare_owner(Gateway& gateway, const KindInfo& kind, Owner owner, bool exists) {
+void prepare_owner(AccessState& gateway, const KindInfo& kind, Owner owner, bool exists) {
   PassState& pass = gateway.pass;
   if (owner == Owner::label && gateway.impersonates() && !pass.spec.deleter) {
     throw UsageError(
@@ -115,7 +115,7 @@ void prepare_owner(Gateway& gateway, const KindInfo& kind, Owner owner, bool exi
   pass.own.is_overdue = false;
 }
 
-RecordPtr update_marks(Gateway& gateway, const Resource& resource, const RecordPtr& child, Owner owner) {
+RecordPtr update_marks(AccessState& gateway, const Resource& resource, const RecordPtr& child, Owner owner) {
   Json changes = changes_to_marks(parent_of(gateway.pass), resource, metadata_in(*child), owner);
   return changes.is_null() ? child : patch_metadata_of(gateway.client, resource, *child, std::move(changes));
 }

@@ -14,18 +14,18 @@ Parent parent_of(const PassState& pass);
 Key key_in(const PassState& pass, const Resource& resource, const Json& object);
 
 /// Throws `UsageError`, naming the line to add, for a typed kind that was not declared with this `right`.
-const Binding& declared_binding(Gateway& gateway, const KindInfo& kind, const Key& key, bool Use::* right,
+const Binding& declared_binding(AccessState& gateway, const KindInfo& kind, const Key& key, bool Use::* right,
                                 std::string_view declaration);
 
 /// Runs `attempt` on `current`, which may be null, and again on the live object for as long as it proves outdated.
-RecordPtr until_current(Gateway& gateway, const Binding& binding, const Key& key, RecordPtr current,
+RecordPtr until_current(AccessState& gateway, const Binding& binding, const Key& key, RecordPtr current,
                         const std::function<RecordPtr(const RecordPtr&)>& attempt);
 
 /// Asks the server whether this controller has written the very object, as opposed to one that it was copied from.
-bool was_written_by_us(Gateway& gateway, const Resource& resource, const ObjectMeta& object);
+bool was_written_by_us(AccessState& gateway, const Resource& resource, const ObjectMeta& object);
 
 /// Deletes exactly this version of an object.
-void delete_version(Gateway& gateway, const Resource& resource, const Record& object, Propagation propagation);
+void delete_version(AccessState& gateway, const Resource& resource, const Record& object, Propagation propagation);
 
 /// Throws `Cancelled` if the owner is gone, or its deletion began during the pass. With `live` the server is asked.
 void confirm_owner(PassState& pass, bool live);
@@ -34,9 +34,9 @@ void confirm_owner(PassState& pass, bool live);
 bool want_children_finalizer(PassState& pass);
 
 /// Has the owner hold what is needed to find the child again. Call it before the child is made or tied.
-void prepare_owner(Gateway& gateway, const KindInfo& kind, Owner owner, bool exists);
+void prepare_owner(AccessState& gateway, const KindInfo& kind, Owner owner, bool exists);
 
 /// Brings the ties and marks of a child that is ours up to date, and changes nothing else.
-RecordPtr update_marks(Gateway& gateway, const Resource& resource, const RecordPtr& child, Owner owner);
+RecordPtr update_marks(AccessState& gateway, const Resource& resource, const RecordPtr& child, Owner owner);
 
 }  // namespace skeg::detail

@@ -38,7 +38,7 @@ Json without_fields(Json body, const std::vector<std::string>& paths) {
 /// One child that a pass asks for by name.
 class NamedChild {
  public:
-  NamedChild(Gateway& gateway, const KindInfo& kind, Key name, const ChildOptions& options)
+  NamedChild(AccessState& gateway, const KindInfo& kind, Key name, const ChildOptions& options)
       : binding(declared_binding(gateway, kind, name, &Use::owns, "owns")),
         key(std::move(name)),
         id(kind.resource.full_name(), key),
@@ -91,14 +91,14 @@ class NamedChild {
            (pass_.record->deleting ? owner == Owner::mark : !was_written_by_us(gateway_, kind_.resource, metadata));
   }
 
-  Gateway& gateway_;
+  AccessState& gateway_;
   PassState& pass_;
   const KindInfo& kind_;
   const ChildOptions& options_;
 };
 
 /// Deletes a child that cannot be changed, and makes it again if it went at once.
-RecordPtr replace(Gateway& gateway, const NamedChild& child, const RecordPtr& current, Applier& applier,
+RecordPtr replace(AccessState& gateway, const NamedChild& child, const RecordPtr& current, Applier& applier,
                   const Json& body, Replace how) {
   if (current->deleting) return current;
   if (const auto objection = applier.sender().objection_to_creating(body)) throw ApiError(*objection);
@@ -114,7 +114,7 @@ RecordPtr replace(Gateway& gateway, const NamedChild& child, const RecordPtr& cu
 
 }  // namespace
 
-RecordPtr apply_child(Gateway& gateway, const KindInfo& kind, Json object, const ChildOptions& options) {
+RecordPtr apply_child(AccessState& gateway, const KindInfo& kind, Json object, const ChildOptions& options) {
   PassState& pass = gateway.pass;
   const Resource& resource = kind.resource;
   NamedChild child(gateway, kind, key_in(pass, resource, object), options);
@@ -163,8 +163,8 @@ RecordPtr apply_child(Gateway& gateway, const KindInfo& kind, Json object, const
   });
 }
 
-RecordPtr create_child_once(Gateway& gateway, const KindInfo& kind, const Key& name, const std::function<Json()>& make,
-                            const ChildOptions& options) {
+RecordPtr create_child_once(AccessState& gateway, const KindInfo& kind, const Key& name,
+                            const std::function<Json()>& make, const ChildOptions& options) {
   PassState& pass = gateway.pass;
   const Resource& resource = kind.resource;
   NamedChild child(gateway, kind, full_key(pass, resource, name), options);
@@ -186,7 +186,7 @@ RecordPtr create_child_once(Gateway& gateway, const KindInfo& kind, const Key& n
   return result;
 }
 
-bool remove_child(Gateway& gateway, const KindInfo& kind, const Key& name, const ChildOptions& options,
+bool remove_child(AccessState& gateway, const KindInfo& kind, const Key& name, const ChildOptions& options,
                   Propagation propagation) {
   PassState& pass = gateway.pass;
   const Key key = full_key(pass, kind.resource, name);

@@ -11,13 +11,13 @@
 namespace skeg::detail {
 
 /// These two return the child as it is afterwards.
-RecordPtr apply_child(Gateway& gateway, const KindInfo& kind, Json child, const ChildOptions& options);
+RecordPtr apply_child(AccessState& gateway, const KindInfo& kind, Json child, const ChildOptions& options);
 
-RecordPtr create_child_once(Gateway& gateway, const KindInfo& kind, const Key& name, const std::function<Json()>& make,
-                            const ChildOptions& options);
+RecordPtr create_child_once(AccessState& gateway, const KindInfo& kind, const Key& name,
+                            const std::function<Json()>& make, const ChildOptions& options);
 
 /// Whether it is gone.
-bool remove_child(Gateway& gateway, const KindInfo& kind, const Key& name, const ChildOptions& options,
+bool remove_child(AccessState& gateway, const KindInfo& kind, const Key& name, const ChildOptions& options,
                   Propagation propagation);
 
 }  // namespace skeg::detail

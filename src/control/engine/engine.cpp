@@ -38,12 +38,13 @@ ControllerId Engine::add_controller(Controller controller) {
   return controllers_.size() - 1;
 }
 
-void Engine::observe(SourceId source, const Sighting& sighting, Instant now) {
-  if (const auto change = sources_[source].store.observe(sighting)) publish(source, *change, Lane::fresh, now);
+void Engine::observe(SourceId source, const Observation& observation, Instant now) {
+  if (const auto change = sources_[source].store.observe(observation)) publish(source, *change, Lane::fresh, now);
 }
 
-void Engine::observe_deletion(SourceId source, const Sighting& sighting, Instant now) {
-  if (const auto change = sources_[source].store.observe_deletion(sighting)) publish(source, *change, Lane::fresh, now);
+void Engine::observe_deletion(SourceId source, const Observation& observation, Instant now) {
+  if (const auto change = sources_[source].store.observe_deletion(observation))
+    publish(source, *change, Lane::fresh, now);
 }
 
 void Engine::observe_bookmark(SourceId source, std::string version) {
@@ -68,12 +69,12 @@ void Engine::end_list(SourceId source, std::vector<RecordPtr> records, std::stri
 
 void Engine::set_freshness(SourceId source, Freshness freshness) { sources_[source].freshness = std::move(freshness); }
 
-void Engine::learn(SourceId source, const Sighting& sighting, Instant now) {
-  if (const auto change = sources_[source].store.learn(sighting)) publish(source, *change, Lane::fresh, now);
+void Engine::learn(SourceId source, const Observation& observation, Instant now) {
+  if (const auto change = sources_[source].store.learn(observation)) publish(source, *change, Lane::fresh, now);
 }
 
-void Engine::bury(SourceId source, const Key& key, const std::string& uid, Instant now) {
-  if (const auto change = sources_[source].store.bury(key, uid)) publish(source, *change, Lane::fresh, now);
+void Engine::mark_deleted(SourceId source, const Key& key, const std::string& uid, Instant now) {
+  if (const auto change = sources_[source].store.mark_deleted(key, uid)) publish(source, *change, Lane::fresh, now);
 }
 
 void Engine::hold(std::size_t shard, Instant now) {
@@ -124,7 +125,7 @@ std::optional<Engine::Dispatch> Engine::take(ControllerId controller, Instant no
   for (const SourceId source : state.policy.primary) {
     dispatch.record = store(source).find(subject.key);
     if (!dispatch.record) continue;
-    dispatch.doubtful = freshness(source).is_doubtful(now, store(source).cursor());
+    dispatch.may_be_stale = freshness(source).may_be_stale(now, store(source).cursor());
     if (!state.policy.spec_changes_only) tracker_.saw(subject, {source, subject.key}, dispatch.record->version);
     break;
   }

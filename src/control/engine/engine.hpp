@@ -46,7 +46,7 @@ class Engine {
     RecordPtr record{};
     Cause cause{};
     Instant queued_at{};
-    bool doubtful = false;  ///< The cache may have missed a deletion: confirm the object first.
+    bool may_be_stale = false;  ///< The cache may have missed a deletion: confirm the object first.
     std::shared_ptr<Memory> memory{};
   };
 
@@ -62,16 +62,16 @@ class Engine {
   bool is_listed(SourceId source) const { return sources_[source].listed; }
   const Freshness& freshness(SourceId source) const { return sources_[source].freshness; }
 
-  void observe(SourceId source, const Sighting& sighting, Instant now);
-  void observe_deletion(SourceId source, const Sighting& sighting, Instant now);
+  void observe(SourceId source, const Observation& observation, Instant now);
+  void observe_deletion(SourceId source, const Observation& observation, Instant now);
   void observe_bookmark(SourceId source, std::string version);
   /// Controllers that need the source start no pass until it has been listed again.
   void await_list(SourceId source) { sources_[source].listed = false; }
   void begin_list(SourceId source);
   void end_list(SourceId source, std::vector<RecordPtr> records, std::string version, Instant now);
   void set_freshness(SourceId source, Freshness freshness);
-  void learn(SourceId source, const Sighting& sighting, Instant now);
-  void bury(SourceId source, const Key& key, const std::string& uid, Instant now);
+  void learn(SourceId source, const Observation& observation, Instant now);
+  void mark_deleted(SourceId source, const Key& key, const std::string& uid, Instant now);
 
   void hold(std::size_t shard, Instant now);
   void drop(std::size_t shard);

@@ -27,7 +27,7 @@ struct Applied {
 };
 
 /// A write whose reply was lost. A name left to the server is empty.
-struct Doubt {
+struct UnconfirmedWrite {
   Resource resource{};
   Key key{};
 };
@@ -35,11 +35,11 @@ struct Doubt {
 /// Lists by the name of the annotation that holds each.
 using OwnerNotes = std::map<std::string, std::set<std::string>>;
 
-/// What the passes of one object hand on to each other. It only saves requests and settles doubts, so losing it in a
-/// restart is harmless. Only the running pass touches it.
+/// What the passes of one object hand on to each other. It only saves requests and settles unconfirmed, so losing it in
+/// a restart is harmless. Only the running pass touches it.
 struct Memory {
   std::map<ObjectId, Applied> applied{};
-  std::vector<Doubt> doubts{};
+  std::vector<UnconfirmedWrite> unconfirmed{};
   std::optional<OwnerNotes> notes{};             ///< As the object's managed fields hold them, once read.
   std::optional<std::string> noted_selection{};  ///< Likewise.
   std::set<std::string> copies{};                ///< The UIDs of objects that only look like its children.

@@ -43,7 +43,7 @@ void Tracker::searched(const Subject& subject, SourceId source, const Filter& fi
   Reader& reader = readers_.at(subject);
   const auto [entry, is_new] = searches_.try_emplace({source, filter.term, filter.namespace_, filter.labels.str()});
   if (is_new) entry->second.labels = filter.labels;
-  if (is_new && filter.term) ++facets_[{source, filter.term->facet}];
+  if (is_new && filter.term) ++index_ids_[{source, filter.term->index_id}];
   if (reader.searches.insert_or_assign(&*entry, true).second) ++entry->second.audience.size;
   entry->second.audience.listening.insert(&reader);
 }
@@ -130,7 +130,8 @@ void Tracker::drop_reads(Reader& reader, bool all) {
     auto& [id, search] = *read.first;
     search.audience.listening.erase(&reader);
     if (--search.audience.size > 0) return true;
-    if (id.term && --facets_.at({id.source, id.term->facet}) == 0) facets_.erase({id.source, id.term->facet});
+    if (id.term && --index_ids_.at({id.source, id.term->index_id}) == 0)
+      index_ids_.erase({id.source, id.term->index_id});
     searches_.erase(searches_.find(id));
     return true;
   });
@@ -138,20 +139,20 @@ void Tracker::drop_reads(Reader& reader, bool all) {
 
 void Tracker::for_each_matching(SourceId source, const Record& record,
                                 const std::function<void(Searches::value_type&)>& visit) {
-  const auto visit_group = [&](const std::optional<FacetValue>& term, const std::string& namespace_) {
+  const auto visit_group = [&](const std::optional<IndexEntry>& term, const std::string& namespace_) {
     for (auto at = searches_.lower_bound({source, term, namespace_}); at != searches_.end(); ++at) {
       if (at->first.source != source || at->first.term != term || at->first.namespace_ != namespace_) break;
       if (at->second.labels.matches(*record.labels)) visit(*at);
     }
   };
-  const auto visit_term = [&](const std::optional<FacetValue>& term) {
+  const auto visit_term = [&](const std::optional<IndexEntry>& term) {
     visit_group(term, "");
     if (!record.key.namespace_.empty()) visit_group(term, record.key.namespace_);
   };
   visit_term(std::nullopt);
-  for (auto at = facets_.lower_bound({source, {}}); at != facets_.end() && at->first.first == source; ++at) {
-    const Facet& facet = at->first.second;
-    for (std::string& value : record.values(facet)) visit_term(FacetValue{facet, std::move(value)});
+  for (auto at = index_ids_.lower_bound({source, {}}); at != index_ids_.end() && at->first.first == source; ++at) {
+    const IndexId& index_id = at->first.second;
+    for (std::string& value : record.values(index_id)) visit_term(IndexEntry{index_id, std::move(value)});
   }
 }
 

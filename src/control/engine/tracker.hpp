@@ -69,8 +69,8 @@ class Tracker {
 
   Dependencies dependencies(const Subject& subject) const;
 
-  /// How many subjects, keys, searches and facets are held, for tests of leaks.
-  std::size_t size() const { return readers_.size() + keys_.size() + searches_.size() + facets_.size(); }
+  /// How many subjects, keys, searches and indexes are held, for tests of leaks.
+  std::size_t size() const { return readers_.size() + keys_.size() + searches_.size() + index_ids_.size(); }
 
  private:
   struct Reader;
@@ -83,7 +83,7 @@ class Tracker {
   // Searches are shared by all who make them, and ordered so that those a record may match are neighbours.
   struct SearchId {
     SourceId source = 0;
-    std::optional<FacetValue> term{};
+    std::optional<IndexEntry> term{};
     std::string namespace_{};
     std::string selector{};
 
@@ -116,7 +116,7 @@ class Tracker {
   std::unordered_map<Subject, Reader, Hash> readers_;
   Keys keys_;
   Searches searches_;
-  std::map<std::pair<SourceId, Facet>, std::size_t> facets_;  // How many searches use each.
+  std::map<std::pair<SourceId, IndexId>, std::size_t> index_ids_;  // How many searches use each.
 };
 
 }  // namespace skeg::detail

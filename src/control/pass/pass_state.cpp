@@ -42,14 +42,14 @@ std::string PassState::fingerprint(std::string_view text) const {
   return fingerprinter.of(resource(), key(), text, stop);
 }
 
-Gateway& PassState::act_as(const Key& service_account) {
+AccessState& PassState::act_as(const Key& service_account) {
   const Key account = full_key(*this, {.kind = "ServiceAccount"}, service_account);
   if (account.name.empty() || account.str().find(':') != std::string::npos) {
     throw UsageError(format("\"{}\" is not the name of a ServiceAccount", account.str()));
   }
   const std::string user = "system:serviceaccount:" + account.namespace_ + ":" + account.name;
   return gateways.emplace_back(
-      Gateway{.pass = *this, .client = own_client().as({.user = user}), .live = true, .account = account});
+      AccessState{.pass = *this, .client = own_client().as({.user = user}), .live = true, .account = account});
 }
 
 bool is_outdated(const ApiError& error) {

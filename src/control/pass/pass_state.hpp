@@ -25,7 +25,7 @@ namespace skeg::detail {
 struct PassState;
 
 /// One identity's way to the server within a pass: what an `Access` stands for.
-struct Gateway {
+struct AccessState {
   PassState& pass;
   Client client;
   bool live = false;  ///< Reads go to the server, which checks this identity's rights.
@@ -48,7 +48,7 @@ struct OwnMetadata {
 
 /// The calls to `contribute` that a pass has made for one object.
 struct Contributions {
-  Gateway* gateway = nullptr;
+  AccessState* gateway = nullptr;
   const Binding* binding = nullptr;
   unsigned count = 0;
 };
@@ -81,7 +81,7 @@ struct PassState {
   std::optional<Instant> timer{};
   OwnMetadata own{};
   Handled handled{};
-  std::deque<Gateway> gateways{};
+  std::deque<AccessState> gateways{};
   std::shared_ptr<Redactor> redactor = std::make_shared<Redactor>();
   std::exception_ptr failure{};  ///< The first exception.
 
@@ -106,7 +106,7 @@ struct PassState {
   const Client& own_client() const { return gateways.front().client; }
 
   /// A new gateway with the rights of a ServiceAccount.
-  Gateway& act_as(const Key& service_account);
+  AccessState& act_as(const Key& service_account);
 };
 
 /// How often a write is tried when others keep changing the object under it.

@@ -26,10 +26,10 @@ std::vector<WatchSource*> sources_for(const Binding& binding, const Filter& filt
   return filter.namespace_.empty() ? binding.sources : std::vector{&binding.source_for(filter.namespace_)};
 }
 
-std::vector<RecordPtr> fetch_all(Gateway& gateway, const Binding& binding, const Filter& filter,
+std::vector<RecordPtr> fetch_all(AccessState& gateway, const Binding& binding, const Filter& filter,
                                  const std::vector<RecordPtr>& cached) {
   std::vector<RecordPtr> found;
-  if (filter.term && filter.term->facet.kind != Facet::Kind::labels) {  // The server cannot search by these.
+  if (filter.term && filter.term->index_id.kind != IndexId::Kind::labels) {  // The server cannot search by these.
     for (const RecordPtr& record : cached) {
       RecordPtr live = read_live(gateway.pass.hub, gateway.client, binding.kind.resource, record->key);
       if (live && live->uid == record->uid) found.push_back(std::move(live));
@@ -47,7 +47,7 @@ std::vector<RecordPtr> fetch_all(Gateway& gateway, const Binding& binding, const
   return found;
 }
 
-void try_reading(const Gateway& gateway, const Resource& resource, Purpose purpose) {
+void try_reading(const AccessState& gateway, const Resource& resource, Purpose purpose) {
   const std::string namespace_(purpose.namespace_.empty() ? gateway.account.namespace_ : purpose.namespace_);
   const Client objects = gateway.client.of(resource).in(namespace_);
   if (purpose.lists) {
@@ -57,7 +57,7 @@ void try_reading(const Gateway& gateway, const Resource& resource, Purpose purpo
   }
 }
 
-const Binding& find_binding(Gateway& gateway, const KindInfo& kind, bool metadata_only, Purpose purpose) {
+const Binding& find_binding(AccessState& gateway, const KindInfo& kind, bool metadata_only, Purpose purpose) {
   Bindings& bindings = gateway.pass.bindings;
   if (gateway.impersonates() && bindings.is_new(kind)) try_reading(gateway, kind.resource, purpose);
   return bindings.find(kind, metadata_only, stop_token_of(gateway.client));
@@ -65,11 +65,11 @@ const Binding& find_binding(Gateway& gateway, const KindInfo& kind, bool metadat
 
 }  // namespace
 
-const Binding& binding_of(Gateway& gateway, const KindInfo& kind, Purpose purpose) {
+const Binding& binding_of(AccessState& gateway, const KindInfo& kind, Purpose purpose) {
   return find_binding(gateway, kind, gateway.live, purpose);
 }
 
-const Binding& metadata_binding(Gateway& gateway, const Resource& resource, Purpose purpose) {
+const Binding& metadata_binding(AccessState& gateway, const Resource& resource, Purpose purpose) {
   return find_binding(gateway, {.resource = resource, .type = type_of<Object>()}, true, purpose);
 }
 
@@ -89,14 +89,14 @@ Key full_key(const PassState& pass, const Resource& resource, const Key& key) {
   return {pass.key().namespace_, key.name};
 }
 
-RecordPtr read_cached(Gateway& gateway, const Binding& binding, const Key& key) {
+RecordPtr read_cached(AccessState& gateway, const Binding& binding, const Key& key) {
   PassState& pass = gateway.pass;
   const WatchSource& source = binding.source_for(key.namespace_);
   note_read(pass, binding.kind.resource, key.str());
   return pass.hub.with_engine([&](Engine& engine) { return engine.read(pass.dispatch.subject, {source.id(), key}); });
 }
 
-RecordPtr read_one(Gateway& gateway, const Binding& binding, const Key& key) {
+RecordPtr read_one(AccessState& gateway, const Binding& binding, const Key& key) {
   PassState& pass = gateway.pass;
   const WatchSource& source = binding.source_for(key.namespace_);
   RecordPtr record = read_cached(gateway, binding, key);
@@ -110,7 +110,7 @@ RecordPtr read_one(Gateway& gateway, const Binding& binding, const Key& key) {
   return record;
 }
 
-RecordPtr read_for_write(Gateway& gateway, const Binding& binding, const Key& key) {
+RecordPtr read_for_write(AccessState& gateway, const Binding& binding, const Key& key) {
   if (const auto earlier = gateway.fetched.extract({binding.kind.resource.full_name(), key})) {
     const RecordPtr& fetched = earlier.mapped();
     const RecordPtr cached = read_cached(gateway, binding, key);
@@ -119,13 +119,13 @@ RecordPtr read_for_write(Gateway& gateway, const Binding& binding, const Key& ke
   return read_one(gateway, binding, key);
 }
 
-RecordPtr reread(Gateway& gateway, const Binding& binding, const Key& key) {
+RecordPtr reread(AccessState& gateway, const Binding& binding, const Key& key) {
   RecordPtr record = read_live(gateway.pass.hub, gateway.client, binding.kind.resource, key);
   pin(gateway.pass, binding.kind, key, record);
   return record;
 }
 
-std::vector<RecordPtr> search(Gateway& gateway, const Binding& binding, const Filter& filter) {
+std::vector<RecordPtr> search(AccessState& gateway, const Binding& binding, const Filter& filter) {
   PassState& pass = gateway.pass;
   const std::vector<WatchSource*> sources = sources_for(binding, filter);
   note_read(pass, binding.kind.resource, filter.str());
@@ -139,7 +139,7 @@ std::vector<RecordPtr> search(Gateway& gateway, const Binding& binding, const Fi
   });
 }
 
-std::vector<RecordPtr> read_whole(Gateway& gateway, const Binding& binding, const Filter& filter,
+std::vector<RecordPtr> read_whole(AccessState& gateway, const Binding& binding, const Filter& filter,
                                   std::vector<RecordPtr> found) {
   if (gateway.live || binding.sources[0]->scope().metadata_only) found = fetch_all(gateway, binding, filter, found);
   for (const RecordPtr& record : found) pin(gateway.pass, binding.kind, record->key, record);

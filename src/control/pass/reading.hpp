@@ -15,10 +15,10 @@ struct Purpose {
   bool lists = false;
 };
 
-const Binding& binding_of(Gateway& gateway, const KindInfo& kind, Purpose purpose);
+const Binding& binding_of(AccessState& gateway, const KindInfo& kind, Purpose purpose);
 
 /// For a kind that need not be declared. Its records may hold only metadata.
-const Binding& metadata_binding(Gateway& gateway, const Resource& resource, Purpose purpose = {});
+const Binding& metadata_binding(AccessState& gateway, const Resource& resource, Purpose purpose = {});
 
 Filter filter_for(const PassState& pass, const Resource& resource, const Search& search);
 
@@ -26,22 +26,22 @@ Filter filter_for(const PassState& pass, const Resource& resource, const Search&
 Key full_key(const PassState& pass, const Resource& resource, const Key& key);
 
 /// The record as cached, which may hold only metadata, or null.
-RecordPtr read_cached(Gateway& gateway, const Binding& binding, const Key& key);
+RecordPtr read_cached(AccessState& gateway, const Binding& binding, const Key& key);
 
 /// The whole object, or null.
-RecordPtr read_one(Gateway& gateway, const Binding& binding, const Key& key);
+RecordPtr read_one(AccessState& gateway, const Binding& binding, const Key& key);
 
 /// The same for a conditional write, which can do with what the gateway has fetched unless the cache knows better.
-RecordPtr read_for_write(Gateway& gateway, const Binding& binding, const Key& key);
+RecordPtr read_for_write(AccessState& gateway, const Binding& binding, const Key& key);
 
 /// Asks the server, after a conflict showed the cache to be behind. The object may be outside the cache's selectors.
-RecordPtr reread(Gateway& gateway, const Binding& binding, const Key& key);
+RecordPtr reread(AccessState& gateway, const Binding& binding, const Key& key);
 
 /// The matching records as cached, which may hold only metadata.
-std::vector<RecordPtr> search(Gateway& gateway, const Binding& binding, const Filter& filter);
+std::vector<RecordPtr> search(AccessState& gateway, const Binding& binding, const Filter& filter);
 
 /// The objects that a search by `filter` has found in the cache, whole.
-std::vector<RecordPtr> read_whole(Gateway& gateway, const Binding& binding, const Filter& filter,
+std::vector<RecordPtr> read_whole(AccessState& gateway, const Binding& binding, const Filter& filter,
                                   std::vector<RecordPtr> found);
 
 }  // namespace skeg::detail

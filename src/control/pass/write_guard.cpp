@@ -93,7 +93,7 @@ Reply WriteGuard::read(Call& call, const Next& next) {
   const auto pin = pins_.find(id_of(call));
   if (pin != pins_.end() && read_metadata(reply.format, reply.body).uid != pin->second.uid) {
     pin->second.superseded = true;
-    hub_->bury(call.resource, key_of(call), {pin->second.uid});
+    hub_->mark_deleted(call.resource, key_of(call), {pin->second.uid});
   }
   return reply;
 }
@@ -111,7 +111,7 @@ Reply WriteGuard::write(Call& call, const Next& next) {
   } catch (const ApiError& error) {
     note(call, error.code(), error.code() >= 500 && !error.is_final());
     if (error.code() == 404 && !error.kind_missing() && !earlier_uids.empty()) {
-      hub_->bury(call.resource, key_of(call), earlier_uids);
+      hub_->mark_deleted(call.resource, key_of(call), earlier_uids);
     }
     throw;
   } catch (const TransportError& error) {
@@ -155,7 +155,7 @@ void WriteGuard::note(const Call& call, int code, bool may_have_landed) {
   const bool succeeded = code >= 200 && code < 300;
   const std::scoped_lock lock(mutex_);
   if (!succeeded && code != 404 && code != 409) ++tally_.failed;
-  if (may_have_landed && call.path.empty()) tally_.doubts.push_back({call.resource, key_of(call)});
+  if (may_have_landed && call.path.empty()) tally_.unconfirmed.push_back({call.resource, key_of(call)});
   if (tally_.writes.size() < PassReport::most_listed) tally_.writes.push_back({describe(call), code});
 }
 
@@ -192,16 +192,17 @@ void WriteGuard::absorb(const Call& call, const Reply& reply, Shown shown, std::
   const std::string uid = metadata.uid.empty() ? text_at(parse_json(reply.body), "details.uid") : metadata.uid;
   if (!uid.empty()) earlier_uids.push_back(uid);
   pins_.erase(id_of(call));
-  hub_->bury(call.resource, key_of(call), earlier_uids, write);
+  hub_->mark_deleted(call.resource, key_of(call), earlier_uids, write);
 }
 
-// For writes whose reply does not show the result. The write itself succeeded, so a failure here is only a doubt.
+// For writes whose reply does not show the result. The write itself succeeded, so a failure here only leaves it
+// unconfirmed.
 void WriteGuard::reread(const Resource& resource, const Key& key) {
   try {
     read_live(*hub_, client_, resource, key);
   } catch (const Error&) {
     const std::scoped_lock lock(mutex_);
-    tally_.doubts.push_back({resource, key});
+    tally_.unconfirmed.push_back({resource, key});
   }
 }
 

@@ -21,7 +21,7 @@ class WriteGuard : public std::enable_shared_from_this<WriteGuard> {
   struct Tally {
     std::size_t landed = 0;  ///< Writes that may have changed something.
     std::size_t failed = 0;  ///< Conflicts and absences are answers, not failures.
-    std::vector<Doubt> doubts{};
+    std::vector<UnconfirmedWrite> unconfirmed{};
     std::vector<PassReport::Write> writes{};
   };
 

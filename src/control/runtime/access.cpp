@@ -20,7 +20,7 @@ bool decode_into(const RecordPtr& record, const KindInfo& kind, void* out) {
 
 Purpose listing(const Filter& filter) { return {.namespace_ = filter.namespace_, .lists = true}; }
 
-void decode_matches(Gateway& gateway, const KindInfo& kind, const Filter& filter, const Appender& append) {
+void decode_matches(AccessState& gateway, const KindInfo& kind, const Filter& filter, const Appender& append) {
   const Binding& binding = binding_of(gateway, kind, listing(filter));
   for (const RecordPtr& record : read_whole(gateway, binding, filter, search(gateway, binding, filter))) {
     decode_into(record, kind, append());
@@ -34,7 +34,7 @@ std::vector<ObjectMeta> metadata_of_each(const std::vector<RecordPtr>& records) 
   return found;
 }
 
-const Binding& binding_for_children(Gateway& gateway, const Resource& resource) {
+const Binding& binding_for_children(AccessState& gateway, const Resource& resource) {
   for (const Binding& binding : gateway.pass.bindings.declared()) {
     if (binding.use->owns && binding.kind.resource == resource) return binding;
   }
@@ -42,7 +42,7 @@ const Binding& binding_for_children(Gateway& gateway, const Resource& resource) 
 }
 
 // A reconciler may catch the exception and go on, but what it then keeps says nothing about what may be pruned.
-void noting_failure(Gateway& gateway, const std::function<void()>& write) {
+void noting_failure(AccessState& gateway, const std::function<void()>& write) {
   try {
     write();
   } catch (const OwnershipError&) {

@@ -31,7 +31,8 @@ Access PassBase::as(const Key& service_account) { return Access(gateway().pass.a
 
 Access PassBase::live() {
   detail::PassState& pass = gateway().pass;
-  return Access(pass.gateways.emplace_back(detail::Gateway{.pass = pass, .client = pass.own_client(), .live = true}));
+  return Access(
+      pass.gateways.emplace_back(detail::AccessState{.pass = pass, .client = pass.own_client(), .live = true}));
 }
 
 void PassBase::annotate(const std::string& name, std::string value) {

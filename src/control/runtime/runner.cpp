@@ -69,8 +69,8 @@ class Runner {
 
   /// Nothing if the object needs no pass after all.
   std::optional<Outcome> act() {
-    settle_doubts();
-    if (pass_.dispatch.doubtful) pass_.record = or_current(pass_.refresh(client_));
+    confirm_lost_writes();
+    if (pass_.dispatch.may_be_stale) pass_.record = or_current(pass_.refresh(client_));
     if (gone_) return std::nullopt;
 
     try {
@@ -94,9 +94,10 @@ class Runner {
   }
 
   // A write whose reply was lost may have landed, and this pass must not act as if it had not.
-  void settle_doubts() {
-    for (std::vector<Doubt>& doubts = pass_.memory().doubts; !doubts.empty(); doubts.pop_back()) {
-      const auto& [resource, key] = doubts.back();
+  void confirm_lost_writes() {
+    for (std::vector<UnconfirmedWrite>& unconfirmed = pass_.memory().unconfirmed; !unconfirmed.empty();
+         unconfirmed.pop_back()) {
+      const auto& [resource, key] = unconfirmed.back();
       if (!pass_.hub.is_cached(resource, key.namespace_)) continue;
       try {
         if (key.name.empty()) {
@@ -194,13 +195,13 @@ class Runner {
       std::erase_if(pass_.memory().applied,
                     [&](const auto& entry) { return !pass_.handled.kept.contains(entry.first); });
     }
-    mend_marks(pass_.gateways.front(), [&]() -> Gateway& { return deleting_gateway(); }, is_whole);
+    mend_marks(pass_.gateways.front(), [&]() -> AccessState& { return deleting_gateway(); }, is_whole);
     store_own_metadata(pass_, client_);
     return outcome;
   }
 
   void prune() {
-    for (Gateway& gateway : pass_.gateways) {
+    for (AccessState& gateway : pass_.gateways) {
       if (gateway.prunes) prune_children(gateway);
     }
   }
@@ -230,7 +231,7 @@ class Runner {
     return std::nullopt;
   }
 
-  Gateway& deleting_gateway() {
+  AccessState& deleting_gateway() {
     const Key account = spec_.deleter ? spec_.deleter(object_->get()) : Key();
     return account.name.empty() ? pass_.gateways.front() : pass_.act_as(account);
   }
@@ -271,8 +272,8 @@ class Runner {
 
   Ending end() {
     WriteGuard::Tally tally = pass_.guard->close();
-    std::vector<Doubt>& doubts = pass_.memory().doubts;
-    doubts.insert(doubts.end(), tally.doubts.begin(), tally.doubts.end());
+    std::vector<UnconfirmedWrite>& unconfirmed = pass_.memory().unconfirmed;
+    unconfirmed.insert(unconfirmed.end(), tally.unconfirmed.begin(), tally.unconfirmed.end());
     report_.writes = std::move(tally.writes);
     if (pass_.timer) report_.timer = *pass_.timer - pass_.now();
 
@@ -280,7 +281,7 @@ class Runner {
     if (report_.result == Result::again) ending.kind = Ending::Kind::again;
     // With nothing stored, the next pass would see just what this one did: without backoff that is a hot loop.
     const bool spins = report_.result == Result::again && tally.landed == 0;
-    if (report_.result == Result::threw || report_.result == Result::timed_out || spins || !doubts.empty()) {
+    if (report_.result == Result::threw || report_.result == Result::timed_out || spins || !unconfirmed.empty()) {
       ending.kind = Ending::Kind::threw;
     }
     return ending;

@@ -46,12 +46,12 @@ class Runtime::Core {
   Ending run(Job& job, ManualPass* manual = nullptr) {
     const Engine::Dispatch& dispatch = job.dispatch;
     Controller& controller = controllers[dispatch.subject.controller];
-    const auto may_write = [tenure = job.tenure] { return tenure->may_write(); };
+    const auto may_write = [term = job.term] { return term->may_write(); };
     if (!may_write()) return {.kind = Ending::Kind::threw};
 
     PassReport report = new_report(job, *controller.spec);
     if (manual != nullptr) report.started = manual->time.wall;
-    Client client = controller.client.with_stop_token(job.tenure->aborted.get_token());
+    Client client = controller.client.with_stop_token(job.term->aborted.get_token());
     if (!report.key.namespace_.empty()) client = client.in(report.key.namespace_);
     PassState pass{
         .spec = *controller.spec,
@@ -68,7 +68,7 @@ class Runtime::Core {
         .fingerprinter = options.fingerprinter,
         .frozen_time = manual != nullptr ? std::optional(manual->time.instant) : std::nullopt};
     pass.guard->pin(pass.resource(), pass.key(), pass.record);
-    const std::stop_callback on_leaving(job.tenure->leaving.get_token(), [&] { job.stopping.request_stop(); });
+    const std::stop_callback on_leaving(job.term->leaving.get_token(), [&] { job.stopping.request_stop(); });
 
     pass.log.debug("starting, because {}", report.cause);
     for (const auto& observer : options.observers) observer->pass_started(report);
@@ -216,7 +216,7 @@ std::optional<ObjectStanding> Runtime::standing(const std::string& controller, c
 Hub& Runtime::hub() { return *core_->hub; }
 
 void Runtime::run(ManualPass& pass) {
-  Job job{.dispatch = pass.dispatch, .tenure = std::make_shared<Tenure>(Grant{.lost = pass.lost}), .started = now()};
+  Job job{.dispatch = pass.dispatch, .term = std::make_shared<ShardTerm>(Grant{.lost = pass.lost}), .started = now()};
   const auto expire = [&] {
     job.expired.request_stop();
     job.stopping.request_stop();

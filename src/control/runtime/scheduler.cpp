@@ -12,7 +12,7 @@ constexpr std::chrono::seconds time_to_unwind{2};
 
 }  // namespace
 
-Tenure::Tenure(Grant given)
+ShardTerm::ShardTerm(Grant given)
     : grant(std::move(given)), on_loss_(grant.lost, [this] {
         leaving.request_stop();
         aborted.request_stop();
@@ -68,7 +68,7 @@ void Scheduler::run_worker(ControllerId controller, Worker& worker) {
 void Scheduler::run_job(Pool& pool, Worker& worker, Engine::Dispatch taken, std::unique_lock<std::mutex>& lock) {
   Engine& engine = hub_.engine();
   Job job{.dispatch = std::move(taken), .started = now()};
-  job.tenure = tenures_.at(shard_of(job.dispatch.subject.key, engine.shard_count()));
+  job.term = terms_.at(shard_of(job.dispatch.subject.key, engine.shard_count()));
   job.deadline = job.started + pool.timeout.value();
   worker.job = &job;
   --pool.idle;
@@ -121,17 +121,17 @@ void Scheduler::keep_time() {
 }
 
 void Scheduler::acquire(std::size_t shard, Grant grant) {
-  auto tenure = std::make_shared<Tenure>(std::move(grant));
+  auto term = std::make_shared<ShardTerm>(std::move(grant));
   hub_.change_engine([&](Engine& engine) {
-    tenures_[shard].swap(tenure);
+    terms_[shard].swap(term);
     engine.hold(shard, now());
   });
 }
 
 bool Scheduler::release(std::optional<std::size_t> shard, Instant deadline, const std::function<void()>& before_abort) {
-  std::vector<std::shared_ptr<Tenure>> ending;
+  std::vector<std::shared_ptr<ShardTerm>> ending;
   std::unique_lock lock(hub_.mutex());
-  std::erase_if(tenures_, [&](const auto& entry) {
+  std::erase_if(terms_, [&](const auto& entry) {
     if (shard && *shard != entry.first) return false;
     hub_.engine().drop(entry.first);
     ending.push_back(entry.second);
@@ -147,13 +147,13 @@ bool Scheduler::release(std::optional<std::size_t> shard, Instant deadline, cons
   };
 
   lock.unlock();
-  for (const auto& tenure : ending) tenure->leaving.request_stop();
+  for (const auto& term : ending) term->leaving.request_stop();
   lock.lock();
   job_ended_.wait_until(lock, deadline, all_ended);
 
   lock.unlock();
   if (before_abort) before_abort();
-  for (const auto& tenure : ending) tenure->aborted.request_stop();
+  for (const auto& term : ending) term->aborted.request_stop();
   lock.lock();
   return job_ended_.wait_for(lock, time_to_unwind, all_ended);
 }

@@ -14,8 +14,8 @@
 namespace skeg::detail {
 
 /// One spell of holding a shard.
-struct Tenure {
-  explicit Tenure(Grant given);
+struct ShardTerm {
+  explicit ShardTerm(Grant given);
 
   bool may_write() const { return !aborted.stop_requested() && grant.held(); }
 
@@ -30,7 +30,7 @@ struct Tenure {
 /// A pass that a worker has taken.
 struct Job {
   Engine::Dispatch dispatch{};
-  std::shared_ptr<const Tenure> tenure{};
+  std::shared_ptr<const ShardTerm> term{};
   Instant started{};
   Instant deadline{};
   std::stop_source stopping{};  ///< What the reconciler sees.
@@ -94,7 +94,7 @@ class Scheduler {
   Work work_;
   std::weak_ptr<void> keep_alive_;
   std::deque<Pool> pools_;
-  std::map<std::size_t, std::shared_ptr<Tenure>> tenures_;
+  std::map<std::size_t, std::shared_ptr<ShardTerm>> terms_;
   std::condition_variable job_ended_;
   std::condition_variable clock_wake_;
   Instant clock_wakes_at_ = Instant::max();

@@ -25,12 +25,12 @@ void WatchSource::end_list(std::vector<RecordPtr> records, std::string version) 
   });
 }
 
-void WatchSource::observe(const Sighting& sighting) {
-  hub_.change_engine([&](Engine& engine) { engine.observe(id_, sighting, now()); });
+void WatchSource::observe(const Observation& observation) {
+  hub_.change_engine([&](Engine& engine) { engine.observe(id_, observation, now()); });
 }
 
-void WatchSource::observe_deletion(const Sighting& sighting) {
-  hub_.change_engine([&](Engine& engine) { engine.observe_deletion(id_, sighting, now()); });
+void WatchSource::observe_deletion(const Observation& observation) {
+  hub_.change_engine([&](Engine& engine) { engine.observe_deletion(id_, observation, now()); });
 }
 
 void WatchSource::observe_bookmark(std::string version) {
@@ -55,7 +55,7 @@ WatchSource& Hub::open(const Scope& scope) {
   const auto existing = std::ranges::find(sources_, scope, &WatchSource::scope);
   if (existing != sources_.end()) return *existing;
   WatchSource& source = sources_.emplace_back(*this, engine_.add_source(), scope);
-  if (running_) start_feed(source);
+  if (running_) start_reflector(source);
   return source;
 }
 
@@ -63,17 +63,17 @@ void Hub::start(std::function<void()> on_change) {
   const std::scoped_lock lock(mutex_);
   on_change_ = std::move(on_change);
   running_ = true;
-  for (WatchSource& source : sources_) start_feed(source);
+  for (WatchSource& source : sources_) start_reflector(source);
 }
 
 void Hub::stop() {
-  std::vector<std::unique_ptr<Feed>> feeds;  // Their threads need the lock in order to end.
+  std::vector<std::unique_ptr<Reflector>> reflectors;  // Their threads need the lock in order to end.
   const std::scoped_lock lock(mutex_);
   running_ = false;
   for (WatchSource& source : sources_) {
-    if (!source.feed_) continue;
-    source.feed_->request_stop();
-    feeds.push_back(std::move(source.feed_));
+    if (!source.reflector_) continue;
+    source.reflector_->request_stop();
+    reflectors.push_back(std::move(source.reflector_));
   }
   source_progressed_.notify_all();
 }
@@ -96,9 +96,9 @@ bool Hub::catch_up(const std::stop_token& stop) {
   // An idle watch never says that it is up to date, so only a list can.
   std::vector<std::pair<WatchSource*, std::uint64_t>> awaited;
   for (WatchSource& source : sources_) {
-    if (!source.feed_) continue;
+    if (!source.reflector_) continue;
     awaited.emplace_back(&source, source.lists_begun_);
-    source.feed_->relist();
+    source.reflector_->relist();
   }
   const auto has_answered = [](const auto& entry) {
     return std::max(entry.first->last_list_ended_, entry.first->last_list_failed_) > entry.second;
@@ -114,25 +114,26 @@ bool Hub::catch_up(const std::stop_token& stop) {
 }
 
 void Hub::learn(const Resource& resource, const RecordPtr& reply, const std::optional<ConditionalWrite>& write) {
-  std::vector<std::pair<SourceId, Sighting>> sightings;
+  std::vector<std::pair<SourceId, Observation>> observations;
   for (const WatchSource* source : covering(resource, reply->key.namespace_)) {
-    sightings.emplace_back(source->id(), source->intake_.from_reply(reply));
+    observations.emplace_back(source->id(), source->intake_.from_reply(reply));
   }
   change_engine([&](Engine& engine) {
-    for (const auto& [source, sighting] : sightings) {
-      engine.learn(source, sighting, now());
+    for (const auto& [source, observation] : observations) {
+      engine.learn(source, observation, now());
       if (!write) continue;
-      engine.tracker().wrote(write->writer, {source, reply->key}, write->from, sighting.record ? reply->version : "");
+      engine.tracker().wrote(write->writer, {source, reply->key}, write->from,
+                             observation.record ? reply->version : "");
     }
   });
 }
 
-void Hub::bury(const Resource& resource, const Key& key, const std::vector<std::string>& uids,
-               const std::optional<ConditionalWrite>& write) {
+void Hub::mark_deleted(const Resource& resource, const Key& key, const std::vector<std::string>& uids,
+                       const std::optional<ConditionalWrite>& write) {
   const std::vector<WatchSource*> sources = covering(resource, key.namespace_);
   change_engine([&](Engine& engine) {
     for (const WatchSource* source : sources) {
-      for (const std::string& uid : uids) engine.bury(source->id(), key, uid, now());
+      for (const std::string& uid : uids) engine.mark_deleted(source->id(), key, uid, now());
       if (write) engine.tracker().wrote(write->writer, {source->id(), key}, write->from, "");
     }
   });
@@ -183,8 +184,9 @@ std::vector<WatchSource*> Hub::covering(const Resource& resource, const std::str
   return found;
 }
 
-void Hub::start_feed(WatchSource& source) {
-  source.feed_ = std::make_unique<Feed>(client_, source.intake_, static_cast<FeedSink&>(source), watch_options_);
+void Hub::start_reflector(WatchSource& source) {
+  source.reflector_ =
+      std::make_unique<Reflector>(client_, source.intake_, static_cast<ReflectorSink&>(source), watch_options_);
 }
 
 }  // namespace skeg::detail

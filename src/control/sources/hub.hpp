@@ -17,7 +17,7 @@ namespace skeg::detail {
 class Hub;
 
 /// One watch, shared by every controller that needs its scope. It lasts as long as its hub.
-class WatchSource final : FeedSink {
+class WatchSource final : ReflectorSink {
  public:
   WatchSource(Hub& hub, SourceId id, Scope scope) : hub_(hub), id_(id), intake_(std::move(scope)) {}
 
@@ -33,8 +33,8 @@ class WatchSource final : FeedSink {
   RecordPtr find(const Key& key) override;
   void begin_list() override;
   void end_list(std::vector<RecordPtr> records, std::string version) override;
-  void observe(const Sighting& sighting) override;
-  void observe_deletion(const Sighting& sighting) override;
+  void observe(const Observation& observation) override;
+  void observe_deletion(const Observation& observation) override;
   void observe_bookmark(std::string version) override;
   void report(const Freshness& freshness, const std::exception_ptr& error) override;
 
@@ -43,7 +43,7 @@ class WatchSource final : FeedSink {
   Intake intake_;
 
   // Guarded by the hub's mutex.
-  std::unique_ptr<Feed> feed_;
+  std::unique_ptr<Reflector> reflector_;
   bool synced_ = false;
   std::exception_ptr error_;
   std::uint64_t lists_begun_ = 0;
@@ -109,8 +109,8 @@ class Hub {
   void learn(const Resource& resource, const RecordPtr& reply, const std::optional<ConditionalWrite>& write = {});
 
   /// Tells them that the objects with these UIDs no longer exist.
-  void bury(const Resource& resource, const Key& key, const std::vector<std::string>& uids,
-            const std::optional<ConditionalWrite>& write = {});
+  void mark_deleted(const Resource& resource, const Key& key, const std::vector<std::string>& uids,
+                    const std::optional<ConditionalWrite>& write = {});
 
   /// The UIDs that the caches show under a key: what a later deletion or 404 proves to be gone.
   std::vector<std::string> cached_uids(const Resource& resource, const Key& key);
@@ -124,7 +124,7 @@ class Hub {
   friend class WatchSource;
 
   std::vector<WatchSource*> covering(const Resource& resource, const std::string& namespace_);
-  void start_feed(WatchSource& source);
+  void start_reflector(WatchSource& source);
 
   Client client_;
   ListWatch::Options watch_options_;

@@ -15,7 +15,7 @@ RecordPtr read_live(Hub& hub, const Client& client, const Resource& resource, co
   } catch (const ParseError& error) {
     throw ParseError(format("cannot read {}: {}", describe(resource, key), error.what()));
   }
-  if (!earlier.empty()) hub.bury(resource, key, earlier);
+  if (!earlier.empty()) hub.mark_deleted(resource, key, earlier);
   if (record) hub.learn(resource, record);
   return record;
 }

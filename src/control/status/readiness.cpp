@@ -7,7 +7,7 @@
 namespace skeg::detail {
 
 Outcome readiness_of(const Json& object) {
-  const Verdict verdict = judge(object);
+  const Verdict verdict = verdict_on(object);
   if (verdict.health == Verdict::Health::current) return done();
   std::string message = format("{} {}: {}", text_at(object, "kind"), text_at(object, "metadata.name"), verdict.message);
   return (verdict.health == Verdict::Health::failed ? skeg::failed : skeg::waiting)(verdict.reason, std::move(message));

@@ -100,7 +100,7 @@ Verdict rolled_out(const Json& object, std::int64_t pods) {
   return current("RolledOut", format("{0} of {0} Pods ready", pods));
 }
 
-Verdict judge_deployment(const Json& object) {
+Verdict verdict_on_deployment(const Json& object) {
   const FoundCondition progressing = condition(object, "Progressing");
   if (progressing.reason == "ProgressDeadlineExceeded") {
     return progressing.explain(failing("ProgressDeadlineExceeded", "the rollout has stopped advancing"));
@@ -109,7 +109,7 @@ Verdict judge_deployment(const Json& object) {
   return scaling(object, {created, updated, ready, available}).value_or(rolled_out(object, wanted_replicas(object)));
 }
 
-Verdict judge_stateful_set(const Json& object) {
+Verdict verdict_on_stateful_set(const Json& object) {
   if (auto verdict = scaling(object, {created, ready})) return *verdict;
 
   const std::int64_t wanted = wanted_replicas(object);
@@ -126,7 +126,7 @@ Verdict judge_stateful_set(const Json& object) {
   return rolled_out(object, wanted);
 }
 
-Verdict judge_daemon_set(const Json& object) {
+Verdict verdict_on_daemon_set(const Json& object) {
   const std::int64_t wanted = count_at(object, "status.desiredNumberScheduled");
   return shortfall(object, wanted,
                    {{"status.currentNumberScheduled", created.reason, created.state},
@@ -136,7 +136,7 @@ Verdict judge_daemon_set(const Json& object) {
       .value_or(rolled_out(object, wanted));
 }
 
-Verdict judge_replica_set(const Json& object) {
+Verdict verdict_on_replica_set(const Json& object) {
   if (const FoundCondition failure = condition(object, "ReplicaFailure"); failure.is_true()) {
     return failure.explain(in_progress("ReplicaFailure", "a Pod could not be created or deleted"));
   }
@@ -144,7 +144,7 @@ Verdict judge_replica_set(const Json& object) {
   return scaling(object, {labelled, ready, available}).value_or(rolled_out(object, wanted_replicas(object)));
 }
 
-Verdict judge_job(const Json& object) {
+Verdict verdict_on_job(const Json& object) {
   if (condition(object, "Complete").is_true()) return current("JobComplete", "it ran to completion");
   if (const FoundCondition failure = condition(object, "Failed"); failure.is_true()) {
     return failure.explain(failing("JobFailed", "it gave up"));
@@ -160,7 +160,7 @@ Verdict judge_job(const Json& object) {
   return current("JobRunning", "it has started and not yet finished");
 }
 
-Verdict judge_pod(const Json& object) {
+Verdict verdict_on_pod(const Json& object) {
   const std::string phase = text_at(object, "status.phase");
   if (phase == "Succeeded") return current("PodSucceeded", "it ended well");
   if (phase == "Failed") return failing("PodFailed", "it ended in failure");
@@ -191,7 +191,7 @@ bool may_await_consumer(const Json& claim) {
          annotations.contains("volume.beta.kubernetes.io/storage-class");
 }
 
-Verdict judge_claim(const Json& object) {
+Verdict verdict_on_claim(const Json& object) {
   if (text_at(object, "status.phase") == "Bound") return current("Bound", "it has a volume");
   return may_await_consumer(object) ? current("AwaitsConsumer", "it may get its volume only once a Pod uses it")
                                     : in_progress("NotBound", "it has no volume");
@@ -199,12 +199,12 @@ Verdict judge_claim(const Json& object) {
 
 Verdict exists(const Json& /*object*/) { return current("Exists", "there is nothing to wait for"); }
 
-Verdict judge_service(const Json& object) {
+Verdict verdict_on_service(const Json& object) {
   const bool waits = text_at(object, "spec.type") == "LoadBalancer" && text_at(object, "spec.clusterIP").empty();
   return waits ? in_progress("NoClusterIP", "it has no cluster address yet") : exists(object);
 }
 
-Verdict judge_definition(const Json& object) {
+Verdict verdict_on_definition(const Json& object) {
   if (const FoundCondition names = condition(object, "NamesAccepted"); names.is_false()) {
     return names.explain(failing("NamesNotAccepted", "its names are taken"));
   }
@@ -216,7 +216,7 @@ Verdict judge_definition(const Json& object) {
   return in_progress("Installing", "its kind is not served yet");
 }
 
-Verdict judge_by_ready_condition(const Json& object) {
+Verdict verdict_by_ready_condition(const Json& object) {
   const FoundCondition state = condition(object, "Ready");
   if (state.is_true()) return state.explain(current("Ready", "it is ready"));
   if (state.is_false() || state.status == "Unknown") return state.explain(in_progress("NotReady", "it is not ready"));
@@ -224,7 +224,7 @@ Verdict judge_by_ready_condition(const Json& object) {
 }
 
 // What holds for every kind, and overrides its own rules.
-std::optional<Verdict> judge_by_convention(const Json& object) {
+std::optional<Verdict> verdict_by_convention(const Json& object) {
   if (!text_at(object, "metadata.deletionTimestamp").empty()) {
     return Verdict{Health::terminating, "Terminating", "it is being deleted"};
   }
@@ -243,35 +243,35 @@ std::optional<Verdict> judge_by_convention(const Json& object) {
 struct Rule {
   std::string_view group{};
   std::string_view kind{};
-  Verdict (*judge)(const Json&){};
+  Verdict (*verdict_on)(const Json&){};
 };
 
 constexpr std::array rules{
-    Rule{"", "PersistentVolumeClaim", judge_claim},
-    Rule{"", "Pod", judge_pod},
-    Rule{"", "Service", judge_service},
-    Rule{"apiextensions.k8s.io", "CustomResourceDefinition", judge_definition},
-    Rule{"apps", "DaemonSet", judge_daemon_set},
-    Rule{"apps", "Deployment", judge_deployment},
-    Rule{"apps", "ReplicaSet", judge_replica_set},
-    Rule{"apps", "StatefulSet", judge_stateful_set},
+    Rule{"", "PersistentVolumeClaim", verdict_on_claim},
+    Rule{"", "Pod", verdict_on_pod},
+    Rule{"", "Service", verdict_on_service},
+    Rule{"apiextensions.k8s.io", "CustomResourceDefinition", verdict_on_definition},
+    Rule{"apps", "DaemonSet", verdict_on_daemon_set},
+    Rule{"apps", "Deployment", verdict_on_deployment},
+    Rule{"apps", "ReplicaSet", verdict_on_replica_set},
+    Rule{"apps", "StatefulSet", verdict_on_stateful_set},
     Rule{"batch", "CronJob", exists},
-    Rule{"batch", "Job", judge_job},
+    Rule{"batch", "Job", verdict_on_job},
     Rule{"policy", "PodDisruptionBudget", exists},
 };
 
 }  // namespace
 
-Verdict judge(const Json& object) {
-  if (auto verdict = judge_by_convention(object)) return *verdict;
+Verdict verdict_on(const Json& object) {
+  if (auto verdict = verdict_by_convention(object)) return *verdict;
   const std::string api_version = text_at(object, "apiVersion");
   const std::size_t slash = api_version.find('/');
   const std::string group = api_version.substr(0, slash == std::string_view::npos ? 0 : slash);
   const std::string kind = text_at(object, "kind");
   for (const Rule& rule : rules) {
-    if (rule.group == group && rule.kind == kind) return rule.judge(object);
+    if (rule.group == group && rule.kind == kind) return rule.verdict_on(object);
   }
-  return judge_by_ready_condition(object);
+  return verdict_by_ready_condition(object);
 }
 
 }  // namespace skeg::detail

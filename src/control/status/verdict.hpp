@@ -16,6 +16,6 @@ struct Verdict {
 
 /// Says whether an object of any kind has reached the state that its spec asks for, mostly by the rules of kstatus.
 /// It reads `apiVersion` and `kind` from the object, and takes a member of an unexpected type for absent.
-Verdict judge(const Json& object);
+Verdict verdict_on(const Json& object);
 
 }  // namespace skeg::detail

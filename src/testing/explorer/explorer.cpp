@@ -57,7 +57,7 @@ std::vector<std::string> differences(detail::Comparison& comparison, const std::
   return {};
 }
 
-void judge(ExploredRun& run, const TrialResult& result, bool fired) {
+void verdict_on(ExploredRun& run, const TrialResult& result, bool fired) {
   if (!result.problem.empty()) run.problems.push_back(result.problem);
   run.verdict = !run.problems.empty() ? Verdict::failed : fired ? Verdict::passed : Verdict::not_fired;
   if (run.verdict != Verdict::passed) run.trace = result.trace;
@@ -138,7 +138,7 @@ Exploration explore(const std::function<Operator()>& make_operator, const std::v
   detail::Comparison calibration;
   found.runs[0].problems = differences(calibration, scenario, clean, twin, twin);
   found.generated.assign(calibration.generated().begin(), calibration.generated().end());
-  judge(found.runs[0], twin, true);
+  verdict_on(found.runs[0], twin, true);
   if (!found.passed()) return found;
 
   std::vector<Fault> plan = detail::plan_faults(scenario, clean.activity);
@@ -150,7 +150,7 @@ Exploration explore(const std::function<Operator()>& make_operator, const std::v
     const TrialResult result = detail::run_trial(setting, fault);
     detail::Comparison comparison;
     run.problems = differences(comparison, scenario, clean, twin, result);
-    judge(run, result, result.fired);
+    verdict_on(run, result, result.fired);
     failures += run.verdict == Verdict::failed ? 1 : 0;
   }
   return found;

@@ -26,7 +26,7 @@ class ListWatchTest : public ::testing::Test {
   }
 
   void fail(Failure failure = Failure::other) { machine.failed(failure, {}, time, 0); }
-  bool is_doubtful(const std::string& cursor) const { return machine.freshness().is_doubtful(time, cursor); }
+  bool may_be_stale(const std::string& cursor) const { return machine.freshness().may_be_stale(time, cursor); }
 
   /// Counts the requests of ten minutes against a server that lists, and ends each watch in the given way.
   int requests_when(const std::function<void()>& end_watch) {
@@ -52,7 +52,7 @@ TEST_F(ListWatchTest, IsBrokenUntilAWatchFollowsTheList) {
   EXPECT_EQ(next().version, "10");
   machine.watch_opened(time);
   EXPECT_FALSE(machine.freshness().broken);
-  EXPECT_FALSE(is_doubtful("10"));
+  EXPECT_FALSE(may_be_stale("10"));
 }
 
 TEST_F(ListWatchTest, AStreamingListGoesOnAsAWatch) {
@@ -93,10 +93,10 @@ TEST_F(ListWatchTest, DoubtsAResumedWatchUntilItCatchesUpOrTimePasses) {
   machine.verified("15");
   machine.watch_opened(time);
   EXPECT_FALSE(machine.freshness().broken);
-  EXPECT_TRUE(is_doubtful("14"));
-  EXPECT_FALSE(is_doubtful("15"));
+  EXPECT_TRUE(may_be_stale("14"));
+  EXPECT_FALSE(may_be_stale("15"));
   time += 30s;
-  EXPECT_FALSE(is_doubtful("14"));
+  EXPECT_FALSE(may_be_stale("14"));
 }
 
 TEST_F(ListWatchTest, ListsAgainWhenTheServerIsBehindTheCursorEvenAfterACleanClose) {
@@ -104,7 +104,7 @@ TEST_F(ListWatchTest, ListsAgainWhenTheServerIsBehindTheCursorEvenAfterACleanClo
   time += 5min;
   machine.watch_closed(time, 0);
   EXPECT_FALSE(machine.freshness().broken);
-  EXPECT_TRUE(is_doubtful("10"));
+  EXPECT_TRUE(may_be_stale("10"));
   EXPECT_EQ(next().action, Action::verify);
   machine.verified("9");
   EXPECT_EQ(next().action, Action::list);

@@ -107,15 +107,15 @@ TEST(Record, NamesTheObjectAndFieldThatDoNotFit) {
 
 TEST(Record, FallsBackOnTheOwnerLabel) {
   EXPECT_EQ(test::record({.key = "a", .labels = {{owner_label, "far"}}})->owner_uid(), "far");
-  EXPECT_THAT(test::record({.key = "a"})->values({Facet::Kind::owner}), IsEmpty());
+  EXPECT_THAT(test::record({.key = "a"})->values({IndexId::Kind::owner}), IsEmpty());
 }
 
 TEST(Filter, IsNarrowedByEqualitiesAlone) {
   const Filter filter = Filter::by_labels("", "tier=a,zone in (x,y),app==web,old!=yes,!gone,empty=");
   ASSERT_TRUE(filter.term);
   const RecordPtr match = test::record({.key = "a", .labels = {{"app", "web"}, {"tier", "a"}, {"empty", ""}}});
-  EXPECT_THAT(match->values(filter.term->facet), ElementsAre(filter.term->value));
-  EXPECT_THAT(test::record({.key = "a", .labels = {{"app", "web"}}})->values(filter.term->facet), IsEmpty());
+  EXPECT_THAT(match->values(filter.term->index_id), ElementsAre(filter.term->value));
+  EXPECT_THAT(test::record({.key = "a", .labels = {{"app", "web"}}})->values(filter.term->index_id), IsEmpty());
 
   EXPECT_FALSE(Filter::by_labels("", "zone in (x,y),old!=yes,app").term);
   EXPECT_FALSE(Filter::by_labels("", {}).term);

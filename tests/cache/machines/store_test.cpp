@@ -8,8 +8,8 @@ namespace skeg::detail {
 namespace {
 
 using test::absence;
+using test::observation;
 using test::record;
-using test::sighting;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
@@ -36,80 +36,80 @@ class StoreTest : public ::testing::Test {
 
 TEST_F(StoreTest, ShowsAReplyUntilTheWatchReachesIt) {
   list({record({"a", "1"})}, "1");
-  EXPECT_TRUE(store.learn(sighting({"a", "3"})));
-  EXPECT_FALSE(store.observe(sighting({"a", "2"})));
+  EXPECT_TRUE(store.learn(observation({"a", "3"})));
+  EXPECT_FALSE(store.observe(observation({"a", "2"})));
   EXPECT_EQ(version_of("a"), "3");
-  EXPECT_FALSE(store.observe(sighting({"a", "3"}))) << "the event of a known write is no news";
+  EXPECT_FALSE(store.observe(observation({"a", "3"}))) << "the event of a known write is no news";
   EXPECT_EQ(store.overlay_size(), 0U);
-  EXPECT_TRUE(store.observe(sighting({"a", "4"})));
+  EXPECT_TRUE(store.observe(observation({"a", "4"})));
 }
 
 TEST_F(StoreTest, IgnoresAReplyThatIsOlderThanAnother) {
-  store.learn(sighting({"a", "5"}));
-  EXPECT_FALSE(store.learn(sighting({"a", "4"})));
+  store.learn(observation({"a", "5"}));
+  EXPECT_FALSE(store.learn(observation({"a", "4"})));
   EXPECT_EQ(version_of("a"), "5");
 }
 
 TEST_F(StoreTest, ALateReplyDoesNotBringBackWhatSomeoneDeleted) {
-  store.observe(sighting({"a", "2"}));
+  store.observe(observation({"a", "2"}));
   store.observe_deletion(absence({"a", "3"}));
-  EXPECT_FALSE(store.learn(sighting({"a", "2"})));
+  EXPECT_FALSE(store.learn(observation({"a", "2"})));
   EXPECT_EQ(version_of("a"), "absent");
   EXPECT_EQ(store.overlay_size(), 0U);
 }
 
 TEST_F(StoreTest, ALateReplyWithAnUnorderedVersionDoesNotHideLaterEvents) {
-  store.observe(sighting({"a", "ours"}));
-  store.observe(sighting({"a", "theirs"}));
-  store.learn(sighting({"a", "ours"}));
+  store.observe(observation({"a", "ours"}));
+  store.observe(observation({"a", "theirs"}));
+  store.learn(observation({"a", "ours"}));
   EXPECT_EQ(version_of("a"), "theirs");
-  store.observe(sighting({"a", "latest"}));
+  store.observe(observation({"a", "latest"}));
   EXPECT_EQ(version_of("a"), "latest");
 }
 
 TEST_F(StoreTest, ATombstoneHidesItsObjectButNotASuccessor) {
   list({record({"a", "1"})}, "1");
-  EXPECT_TRUE(store.bury("a", "a"));
-  EXPECT_FALSE(store.observe(sighting({"a", "2"})));
+  EXPECT_TRUE(store.mark_deleted("a", "a"));
+  EXPECT_FALSE(store.observe(observation({"a", "2"})));
   EXPECT_FALSE(store.observe_deletion(absence({"a", "3"})));
   EXPECT_EQ(store.overlay_size(), 0U);
-  EXPECT_TRUE(store.observe(sighting({"a", "4", "second"})));
-  EXPECT_FALSE(store.bury("a", "a"));
+  EXPECT_TRUE(store.observe(observation({"a", "4", "second"})));
+  EXPECT_FALSE(store.mark_deleted("a", "a"));
   EXPECT_EQ(version_of("a"), "4");
   EXPECT_EQ(store.overlay_size(), 0U);
 }
 
 TEST_F(StoreTest, ADeletedObjectStaysHiddenWhileTheWatchReplaysItsReturnToTheSelector) {
   list({record({"a", "1"}), record({"b", "1"})}, "1");
-  store.bury("a", "a");
+  store.mark_deleted("a", "a");
   store.observe_deletion(absence({"a", "2"}));
   store.observe_deletion(absence({"b", "3"}));
-  store.bury("b", "b");
-  EXPECT_FALSE(store.observe(sighting({"a", "4"})));
-  EXPECT_FALSE(store.observe(sighting({"b", "5"})));
+  store.mark_deleted("b", "b");
+  EXPECT_FALSE(store.observe(observation({"a", "4"})));
+  EXPECT_FALSE(store.observe(observation({"b", "5"})));
 }
 
 TEST_F(StoreTest, AReplyAboutADeletedObjectStillHidesItsPredecessor) {
-  store.bury("a", "second");
-  store.learn(sighting({"a", "5", "second"}));
-  EXPECT_FALSE(store.observe(sighting({"a", "2", "first"})));
+  store.mark_deleted("a", "second");
+  store.learn(observation({"a", "5", "second"}));
+  EXPECT_FALSE(store.observe(observation({"a", "2", "first"})));
   EXPECT_EQ(version_of("a"), "absent");
 }
 
 TEST_F(StoreTest, HoldsABoundedNumberOfReportedTombstones) {
   for (int i = 1; i <= 1000; ++i) {
     const std::string name = std::to_string(i);
-    store.bury(name, name);
+    store.mark_deleted(name, name);
     store.observe_deletion(absence({name, name}));
   }
   EXPECT_EQ(store.overlay_size(), 0U);
-  EXPECT_TRUE(store.observe(sighting({"1", "2000"})));
+  EXPECT_TRUE(store.observe(observation({"1", "2000"})));
 }
 
 TEST_F(StoreTest, RetiresRepliesThatGetNoEventOfTheirOwn) {
   for (int i = 1; i <= 1000; ++i) {
     store.learn(absence({"outside" + std::to_string(i), std::to_string(2 * i)}));
-    store.observe(sighting({"inside", std::to_string(2 * i + 1)}));
+    store.observe(observation({"inside", std::to_string(2 * i + 1)}));
   }
   EXPECT_LT(store.overlay_size(), 100U);
   store.observe_bookmark("3000");
@@ -128,8 +128,8 @@ TEST_F(StoreTest, ARelistReportsJustWhatChanged) {
 TEST_F(StoreTest, RepliesDuringAListOutliveItButNotTheNext) {
   list({record({"deleted", "1"})}, "1");
   store.begin_list();
-  store.learn(sighting({"created", "5"}));
-  store.bury("deleted", "deleted");
+  store.learn(observation({"created", "5"}));
+  store.mark_deleted("deleted", "deleted");
   EXPECT_THAT(store.end_list({record({"deleted", "1"})}, "4").changes, IsEmpty());
   EXPECT_THAT(select({}), ElementsAre("created"));
 
@@ -139,19 +139,19 @@ TEST_F(StoreTest, RepliesDuringAListOutliveItButNotTheNext) {
 }
 
 TEST_F(StoreTest, AListFromARestoredServerWinsOverAllThatWasKnown) {
-  list({record({.key = "reused", .version = "3", .fingerprint = 1}), record({"back", "2"})}, "8");
-  store.learn(sighting({"lost", "9"}));
-  store.bury("back", "back");
-  const auto listed = list({record({.key = "reused", .version = "3", .fingerprint = 2}), record({"back", "2"})}, "4");
+  list({record({.key = "reused", .version = "3", .content_hash = 1}), record({"back", "2"})}, "8");
+  store.learn(observation({"lost", "9"}));
+  store.mark_deleted("back", "back");
+  const auto listed = list({record({.key = "reused", .version = "3", .content_hash = 2}), record({"back", "2"})}, "4");
   EXPECT_TRUE(listed.rewound);
   EXPECT_EQ(listed.changes.size(), 3U);
   EXPECT_THAT(select({}), ElementsAre("back", "reused"));
 }
 
 TEST_F(StoreTest, AListBringsBackARestoredObjectThatAReplyShowedFirst) {
-  store.bury("a", "a");
+  store.mark_deleted("a", "a");
   store.begin_list();
-  store.learn(sighting({"a", "5"}));
+  store.learn(observation({"a", "5"}));
   store.end_list({record({"a", "2"})}, "4");
   EXPECT_EQ(version_of("a"), "2");
 }
@@ -165,8 +165,8 @@ TEST_F(StoreTest, IndexesFollowLabelsOwnersAndNamespaces) {
   EXPECT_THAT(select(Filter::by_labels("", "app=web,!old")), ElementsAre("shop/b", "shop2/c"));
   EXPECT_THAT(select(Filter::by_owner("boss")), ElementsAre("shop/b"));
 
-  store.observe(sighting({.key = {"shop", "b"}, .version = "4", .labels = {{"app", "db"}}}));
-  store.bury({"shop2", "c"}, "c");
+  store.observe(observation({.key = {"shop", "b"}, .version = "4", .labels = {{"app", "db"}}}));
+  store.mark_deleted({"shop2", "c"}, "c");
   EXPECT_THAT(select(Filter::by_labels("", "app=web")), ElementsAre("shop/a"));
   EXPECT_THAT(select(Filter::by_labels("", "app=db")), ElementsAre("shop/b"));
   EXPECT_THAT(select(Filter::by_owner("boss")), IsEmpty());

@@ -9,9 +9,9 @@ namespace {
 
 using namespace std::chrono_literals;
 using test::absence;
+using test::observation;
 using test::record;
 using test::Sample;
-using test::sighting;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
@@ -40,10 +40,10 @@ class EngineTest : public ::testing::Test {
 
   Engine::Dispatch take() { return engine.take(0, time).value(); }
   void finish(const Engine::Dispatch& dispatch, const Ending& ending = {}) { engine.finish(dispatch, ending, time, 0); }
-  void observe(const Sample& sample, SourceId source = sites) { engine.observe(source, sighting(sample), time); }
+  void observe(const Sample& sample, SourceId source = sites) { engine.observe(source, observation(sample), time); }
 
   void write(const std::string& from, const Sample& result, SourceId source = sites) {
-    engine.learn(source, sighting(result), time);
+    engine.learn(source, observation(result), time);
     engine.tracker().wrote(site, {source, result.key}, from, result.version);
   }
 
@@ -164,8 +164,8 @@ TEST_F(EngineTest, StartsNothingWhileTheWatchIsBrokenAndWarnsWhileItIsInDoubt) {
   start();
   engine.set_freshness(sites, {.broken = true});
   EXPECT_THAT(drain(), IsEmpty());
-  engine.set_freshness(sites, {.broken = false, .doubtful_until = time + 1s});
-  EXPECT_TRUE(take().doubtful);
+  engine.set_freshness(sites, {.broken = false, .stale_until = time + 1s});
+  EXPECT_TRUE(take().may_be_stale);
 }
 
 TEST_F(EngineTest, ARelistWakesNobodyUnlessTheServerWasRestored) {

@@ -67,7 +67,7 @@ std::optional<Instant> Feed::waits_until() const {
 void Feed::check_start(const detail::Engine::Dispatch& dispatch) const {
   const StatePtr& object = state_of(dispatch.record);
   require(!known_broken_, "promise 3: a pass started for ", object, " while its watch was broken");
-  if (dispatch.doubtful || world_.now >= missed_until_ || caches_.is_misled(cache_)) return;
+  if (dispatch.may_be_stale || world_.now >= missed_until_ || caches_.is_misled(cache_)) return;
   const std::optional<Version> deletion = server_.deletion_of(object->uid);
   require(!deletion || *deletion > missed_up_to_, "promise 3: a pass trusts ", object, ", deleted during a break");
 }
@@ -93,7 +93,7 @@ void Feed::send(const detail::ListWatch::Step& step) {
   listed_.clear();
   for (Slot slot = 0; slot < world_.slot_count; ++slot) {
     if (const StatePtr state = in_scope(cache_, server_.get(kind_of(cache_), slot))) {
-      listed_.push_back(sighting_of(cache_, state, true).record);
+      listed_.push_back(observation_of(cache_, state, true).record);
     }
   }
 }
@@ -149,7 +149,7 @@ bool Feed::deliver() {
     machine_.advanced(std::to_string(cursor_));
     caches_.delivered(cache_, cursor_);
     if (after) {
-      world_.engine.observe(cache_, sighting_of(cache_, after, true), world_.now);
+      world_.engine.observe(cache_, observation_of(cache_, after, true), world_.now);
     } else {  // Leaving the selector looks the same as a deletion.
       world_.engine.observe_deletion(
           cache_, {.key = key_of(before->slot), .uid = std::to_string(before->uid), .version = std::to_string(cursor_)},

@@ -35,8 +35,8 @@ Pass::Pass(World& world, Server& server, CacheChecker& caches, PassChecker& pass
       options_(options),
       object_(state_of(dispatch_.record)),
       name_("pass " + std::to_string(dispatch_.subject.controller) + "/" + std::to_string(object_->slot) + ": ") {
-  world_.log(name_, "starts on ", object_, dispatch_.doubtful ? ", in doubt" : "");
-  if (dispatch_.doubtful) send(object_->kind, object_->slot, std::nullopt);
+  world_.log(name_, "starts on ", object_, dispatch_.may_be_stale ? ", in doubt" : "");
+  if (dispatch_.may_be_stale) send(object_->kind, object_->slot, std::nullopt);
 }
 
 bool Pass::step() {
@@ -64,11 +64,11 @@ void Pass::lose_connection() {
 }
 
 void Pass::confirm() {
-  std::vector<detail::Doubt>& doubts = dispatch_.memory->doubts;
-  if (doubts.empty()) {
+  std::vector<detail::UnconfirmedWrite>& unconfirmed = dispatch_.memory->unconfirmed;
+  if (unconfirmed.empty()) {
     phase_ = Phase::random;
   } else {
-    send(doubts.back().resource.namespaced ? thing : parent, slot_of(doubts.back().key), std::nullopt);
+    send(unconfirmed.back().resource.namespaced ? thing : parent, slot_of(unconfirmed.back().key), std::nullopt);
   }
 }
 
@@ -166,7 +166,7 @@ void Pass::advance_request() {
   if (request.lost || (world_.fault() && world_.chance(60))) {
     // A doubt's resource only has to tell the two kinds apart.
     if (request.write)
-      dispatch_.memory->doubts.push_back({{.namespaced = request.kind == thing}, key_of(request.slot)});
+      dispatch_.memory->unconfirmed.push_back({{.namespaced = request.kind == thing}, key_of(request.slot)});
     world_.log(name_, "its request times out");
     request_.reset();
     return fail();
@@ -188,17 +188,18 @@ void Pass::receive(const Request& request) {
   std::vector<std::uint64_t> gone = request.cached_uids;
   if (!request.write) {
     if (change.after) std::erase(gone, change.after->uid);
-    bury(request, gone, std::nullopt);
+    mark_deleted(request, gone, std::nullopt);
     caches_.check();
     passes_.check();
     if (change.after) learn(change.after, std::nullopt);
-    std::erase_if(dispatch_.memory->doubts, [&](const detail::Doubt& doubt) {
+    std::erase_if(dispatch_.memory->unconfirmed, [&](const detail::UnconfirmedWrite& doubt) {
       return doubt.key == key_of(request.slot) && doubt.resource.namespaced == (request.kind == thing);
     });
     return;
   }
   if (request.reply->code != Server::Code::ok) {
-    if (request.reply->code == Server::Code::not_found && !request.write->content) bury(request, gone, std::nullopt);
+    if (request.reply->code == Server::Code::not_found && !request.write->content)
+      mark_deleted(request, gone, std::nullopt);
     // Only a restored server keeps a cache from learning the version that it conflicts with.
     if (phase_ == Phase::storing && caches_.is_any_misled()) fail();
     return send(request.kind, request.slot, std::nullopt);
@@ -208,7 +209,7 @@ void Pass::receive(const Request& request) {
     learn(change.after, request.write->from);
   } else {
     gone.push_back(change.before->uid);
-    bury(request, gone, request.write->from);
+    mark_deleted(request, gone, request.write->from);
   }
   if (request.write->from) passes_.wrote(dispatch_.subject, change);
   status_stored_ = phase_ == Phase::storing;
@@ -217,20 +218,20 @@ void Pass::receive(const Request& request) {
 void Pass::learn(const StatePtr& state, std::optional<Version> from) {
   for (SourceId cache = 0; cache < cache_count; ++cache) {
     if (kind_of(cache) != state->kind) continue;
-    const detail::Sighting sighting = sighting_of(cache, state, options_.replies_have_fingerprints);
-    world_.engine.learn(cache, sighting, world_.now);
+    const detail::Observation observation = observation_of(cache, state, options_.replies_have_fingerprints);
+    world_.engine.learn(cache, observation, world_.now);
     if (!from) continue;
-    world_.engine.tracker().wrote(dispatch_.subject, {cache, sighting.key}, text_of(*from),
-                                  sighting.record ? sighting.version : "");
+    world_.engine.tracker().wrote(dispatch_.subject, {cache, observation.key}, text_of(*from),
+                                  observation.record ? observation.version : "");
   }
   caches_.acknowledged(*state);
 }
 
-void Pass::bury(const Request& request, const std::vector<std::uint64_t>& uids, std::optional<Version> from) {
+void Pass::mark_deleted(const Request& request, const std::vector<std::uint64_t>& uids, std::optional<Version> from) {
   const Key key = key_of(request.slot);
   for (SourceId cache = 0; cache < cache_count; ++cache) {
     if (kind_of(cache) != request.kind) continue;
-    for (const std::uint64_t uid : uids) world_.engine.bury(cache, key, std::to_string(uid), world_.now);
+    for (const std::uint64_t uid : uids) world_.engine.mark_deleted(cache, key, std::to_string(uid), world_.now);
     if (from) world_.engine.tracker().wrote(dispatch_.subject, {cache, key}, text_of(*from), "");
   }
   for (const std::uint64_t uid : uids) caches_.acknowledged_deletion(request.kind, uid);

@@ -50,7 +50,7 @@ class Pass {
   void advance_request();
   void receive(const Request& request);
   void learn(const StatePtr& state, std::optional<Version> from);
-  void bury(const Request& request, const std::vector<std::uint64_t>& uids, std::optional<Version> from);
+  void mark_deleted(const Request& request, const std::vector<std::uint64_t>& uids, std::optional<Version> from);
   void fail();
 
   World& world_;

@@ -83,25 +83,25 @@ std::optional<Version> Server::deletion_of(std::uint64_t uid) const {
   return std::nullopt;
 }
 
-detail::Sighting sighting_of(SourceId cache, const StatePtr& state, bool with_fingerprint) {
-  detail::Sighting sighting{
+detail::Observation observation_of(SourceId cache, const StatePtr& state, bool with_fingerprint) {
+  detail::Observation observation{
       .key = key_of(state->slot), .uid = std::to_string(state->uid), .version = std::to_string(state->version)};
-  if (!in_scope(cache, state)) return sighting;
+  if (!in_scope(cache, state)) return observation;
 
   auto copy = std::make_shared<Copy>();
   copy->state = state;
-  copy->key = sighting.key;
-  copy->uid = sighting.uid;
-  copy->version = sighting.version;
+  copy->key = observation.key;
+  copy->uid = observation.uid;
+  copy->version = observation.version;
   copy->generation = state->generation;
   copy->labels = labels_of(state->content.colour);
-  copy->fingerprint = with_fingerprint ? state->id : 0;
+  copy->content_hash = with_fingerprint ? state->id : 0;
   if (state->content.owner != 0) copy->controller_uid = std::to_string(state->content.owner);
   if (state->kind == parent) {
-    copy->indexed.push_back({{detail::Facet::Kind::index, target_index}, key_of(state->content.spec).str()});
+    copy->indexed.push_back({{detail::IndexId::Kind::index, target_index}, key_of(state->content.spec).str()});
   }
-  sighting.record = std::move(copy);
-  return sighting;
+  observation.record = std::move(copy);
+  return observation;
 }
 
 const StatePtr& state_of(const detail::RecordPtr& record) {

@@ -96,7 +96,7 @@ class Server {
 };
 
 /// What the machines are given of a state. Only the bytes from a watch or list have a fingerprint.
-detail::Sighting sighting_of(SourceId cache, const StatePtr& state, bool with_fingerprint);
+detail::Observation observation_of(SourceId cache, const StatePtr& state, bool with_fingerprint);
 
 /// The state that a record was made from.
 const StatePtr& state_of(const detail::RecordPtr& record);

@@ -14,9 +14,9 @@
 
 namespace skeg::detail {
 
-struct Gateway;
+struct AccessState;
 
-using ErasedReconciler = std::function<Outcome(const void* object, Gateway& gateway)>;
+using ErasedReconciler = std::function<Outcome(const void* object, AccessState& gateway)>;
 
 /// How a controller uses another kind.
 struct Use {

@@ -1,3 +1,5 @@
+#include "control/status/verdict.hpp"
+
 #include <string>
 #include <utility>
 
@@ -7,8 +9,6 @@
 #include <skeg/model/yaml.hpp>
 #include <skeg/testing/cluster.hpp>
 #include <skeg/testing/eventually.hpp>
-
-#include "control/status/verdict.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -21,7 +21,7 @@ Json changed(Json object, const std::string& patch) {
 }
 
 std::string summary(const Json& object) {
-  const Verdict verdict = judge(object);
+  const Verdict verdict = verdict_on(object);
   return std::string{magic_enum::enum_name(verdict.health)} + " " + verdict.reason;
 }
 
@@ -60,8 +60,8 @@ TEST(Judge, AnyKindGoesByTheConventions) {
 }
 
 TEST(Judge, MessagesGiveCountsOrTheConditionsWords) {
-  EXPECT_EQ(judge(changed(deployment(), "status: {readyReplicas: 1}")).message, "1 of 3 Pods ready");
-  EXPECT_EQ(judge(yaml("status: {conditions: [{type: Stalled, status: 'True', message: no disk}]}")).message,
+  EXPECT_EQ(verdict_on(changed(deployment(), "status: {readyReplicas: 1}")).message, "1 of 3 Pods ready");
+  EXPECT_EQ(verdict_on(yaml("status: {conditions: [{type: Stalled, status: 'True', message: no disk}]}")).message,
             "no disk");
 }
 
@@ -199,7 +199,7 @@ TEST(Judge, GivesAVerdictWhateverAMemberHolds) {
         for (const Json& odd : odd_values) {
           Json damaged = object;
           damaged[path] = odd;
-          EXPECT_NE(judge(damaged).reason, "") << damaged;
+          EXPECT_NE(verdict_on(damaged).reason, "") << damaged;
         }
       }
     }
