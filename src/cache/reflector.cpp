@@ -177,6 +177,7 @@ void Reflector::collect(Format format, std::string_view bytes, std::vector<Recor
 void Reflector::finish_list(std::vector<RecordPtr> records, const std::string& version) {
   Log().debug("listed {} {}", records.size(), intake_.scope().str());
   const bool was_large = shrinkage_.listed(records.size());
+  sort_by_key(records);
   sink_.end_list(std::move(records), version);
   machine_.listed(version, now());
   if (was_large) give_back_memory();

@@ -21,6 +21,7 @@ class ReflectorSink {
 
   virtual RecordPtr find(const Key& key) = 0;
   virtual void begin_list() = 0;
+  /// They are in key order.
   virtual void end_list(std::vector<RecordPtr> records, std::string version) = 0;
   virtual void observe(const Observation& observation) = 0;
   virtual void observe_deletion(const Observation& observation) = 0;

@@ -8,6 +8,7 @@ namespace skeg::detail {
 namespace {
 
 constexpr std::size_t deletions_remembered = 256;
+constexpr std::size_t unseen_deletions_remembered = 1024;
 constexpr std::size_t smallest_sweep = 64;
 
 // Selectors may come from users' objects, and each index adds to the cost of every event.
@@ -28,19 +29,57 @@ RecordPtr Store::find(const Key& key) const {
   return found == records_.end() ? nullptr : *found;
 }
 
-std::vector<RecordPtr> Store::select(const Filter& filter) {
+std::vector<RecordPtr> Store::select(const Filter& filter) const {
   const Records* candidates = &records_;
-  if (const Postings* index = filter.term ? postings(filter.term->index_id) : nullptr) {
-    const auto found = index->find(filter.term->value);
-    if (found == index->end()) return {};
+  const auto index = filter.term ? indexes_.find(filter.term->index_id) : indexes_.end();
+  if (index != indexes_.end()) {
+    const auto found = index->second.find(filter.term->value);
+    if (found == index->second.end()) return {};
     candidates = &found->second;
   }
+  const auto has_term = [&](const Record& record) {
+    // The selector says all that a term of labels does.
+    return !filter.term || index != indexes_.end() || filter.term->index_id.kind == IndexId::Kind::labels ||
+           std::ranges::count(record.values(filter.term->index_id), filter.term->value) > 0;
+  };
   std::vector<RecordPtr> selected;
   for (auto at = candidates->lower_bound(Key{filter.namespace_, ""}); at != candidates->end(); ++at) {
     if (!filter.namespace_.empty() && (*at)->key.namespace_ != filter.namespace_) break;
-    if (filter.labels.matches(*(*at)->labels)) selected.push_back(*at);
+    if (filter.labels.matches(*(*at)->labels) && has_term(**at)) selected.push_back(*at);
   }
   return selected;
+}
+
+bool Store::wants_index(const Filter& filter) const {
+  if (!filter.term || indexes_.contains(filter.term->index_id)) return false;
+  return filter.term->index_id.kind != IndexId::Kind::labels || indexes_.size() < most_label_indexes;
+}
+
+Store::IndexDraft Store::draft_index(const Filter& filter) const {
+  IndexDraft draft;
+  draft.id_ = filter.term.value().index_id;
+  draft.records_.assign(records_.begin(), records_.end());
+  return draft;
+}
+
+void Store::IndexDraft::build() {
+  for (const RecordPtr& record : records_) post(postings_, id_, record);
+}
+
+void Store::adopt(IndexDraft& built) {
+  const auto [index, is_new] = indexes_.try_emplace(built.id_, std::move(built.postings_));
+  if (!is_new) return;
+  auto then = built.records_.begin();
+  for (auto present = records_.begin(); then != built.records_.end() || present != records_.end();) {
+    if (then != built.records_.end() && present != records_.end() && *then == *present) {
+      ++then;
+      ++present;
+    } else if (present == records_.end() || (then != built.records_.end() && !ByKey{}(*present, *then))) {
+      withdraw(index->second, built.id_, *then++);
+    } else {
+      post(index->second, built.id_, *present++);
+    }
+  }
 }
 
 std::size_t Store::overlay_size() const {
@@ -50,6 +89,7 @@ std::size_t Store::overlay_size() const {
 
 std::optional<Delta> Store::observe(const Observation& observation) {
   cursor_ = observation.version;
+  if (tombstones_.contains(observation.uid)) std::erase(never_seen_, observation.uid);
   if (const auto ahead = ahead_.find(observation.key); ahead != ahead_.end()) {
     if (!has_reached(observation.version, ahead->second.version)) return std::nullopt;
     ahead_.erase(ahead);
@@ -81,13 +121,13 @@ Store::Listed Store::end_list(std::vector<RecordPtr> records, std::string versio
     return entry.second.list_count != list_count_ || !precedes(cursor_, entry.second.version);
   });
   std::erase_if(tombstones_, [&](const auto& entry) { return entry.second != list_count_; });
+  std::erase_if(never_seen_, [&](const std::string& uid) { return !tombstones_.contains(uid); });
   std::erase_if(records, [&](const RecordPtr& record) { return tombstones_.contains(record->uid); });
 
   const auto settle = [&](const Key& key, RecordPtr record) {
     if (ahead_.contains(key)) return;
     if (auto change = put(key, std::move(record))) listed.changes.push_back(std::move(*change));
   };
-  std::sort(records.begin(), records.end(), ByKey{});
   std::vector<RecordPtr> missing;
   std::set_difference(records_.begin(), records_.end(), records.begin(), records.end(), std::back_inserter(missing),
                       ByKey{});
@@ -117,8 +157,15 @@ std::optional<Delta> Store::learn(const Observation& observation) {
 
 std::optional<Delta> Store::mark_deleted(const Key& key, const std::string& uid) {
   const RecordPtr current = find(key);
-  tombstones_[uid] = list_count_;
-  if (!current || current->uid != uid) return std::nullopt;
+  const bool is_new = tombstones_.insert_or_assign(uid, list_count_).second;
+  if (!current || current->uid != uid) {
+    if (is_new) never_seen_.push_back(uid);
+    if (never_seen_.size() > unseen_deletions_remembered) {
+      tombstones_.erase(never_seen_.front());
+      never_seen_.pop_front();
+    }
+    return std::nullopt;
+  }
   std::erase(recently_deleted_, uid);  // It had only left the selector; its deletion is still to be reported.
   return put(key, nullptr);
 }
@@ -131,37 +178,28 @@ std::optional<Delta> Store::put(const Key& key, RecordPtr record) {
 
   if (change.before) {
     place = records_.erase(place);
-    for (auto& [index_id, index] : indexes_) {
-      for (const std::string& value : change.before->values(index_id)) {
-        const auto posting = index.find(value);
-        if (posting == index.end()) continue;
-        posting->second.erase(change.before);
-        if (posting->second.empty()) index.erase(posting);
-      }
-    }
+    for (auto& [id, postings] : indexes_) withdraw(postings, id, change.before);
   }
   if (change.after) {
     records_.insert(place, change.after);
-    for (auto& [index_id, index] : indexes_) {
-      for (const std::string& value : change.after->values(index_id)) index[value].insert(change.after);
-    }
+    for (auto& [id, postings] : indexes_) post(postings, id, change.after);
   }
   // The watch's packed copy of a version that a reply gave replaces it without a word.
   if (same_state(change.before, change.after)) return std::nullopt;
   return change;
 }
 
-const Store::Postings* Store::postings(const IndexId& index_id) {
-  if (index_id.kind == IndexId::Kind::labels && indexes_.size() >= most_label_indexes && !indexes_.contains(index_id)) {
-    return nullptr;
+void Store::post(Postings& postings, const IndexId& id, const RecordPtr& record) {
+  for (const std::string& value : record->values(id)) postings[value].insert(record);
+}
+
+void Store::withdraw(Postings& postings, const IndexId& id, const RecordPtr& record) {
+  for (const std::string& value : record->values(id)) {
+    const auto posting = postings.find(value);
+    if (posting == postings.end()) continue;
+    posting->second.erase(record);
+    if (posting->second.empty()) postings.erase(posting);
   }
-  const auto [index, is_new] = indexes_.try_emplace(index_id);
-  if (is_new) {
-    for (const RecordPtr& record : records_) {
-      for (const std::string& value : record->values(index_id)) index->second[value].insert(record);
-    }
-  }
-  return &index->second;
 }
 
 // An object outside a watch's selector gets no event of its own to retire its entry.
@@ -169,5 +207,7 @@ void Store::retire_overtaken() {
   std::erase_if(ahead_, [&](const auto& entry) { return has_reached(cursor_, entry.second.version); });
   ahead_sweep_size_ = ahead_.size();
 }
+
+void sort_by_key(std::vector<RecordPtr>& records) { std::ranges::sort(records, {}, &Record::key); }
 
 }  // namespace skeg::detail

@@ -34,11 +34,39 @@ struct Delta {
 /// older than one that this process wrote or read. That needs versions that can be ordered; with others only deletions
 /// are taken from replies. No I/O and no locking.
 class Store {
+  struct ByKey {
+    using is_transparent = void;
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it is used within one comparison.
+    static const Key& key(const Key& key) { return key; }
+    static const Key& key(const RecordPtr& record) { return record->key; }
+    bool operator()(const auto& a, const auto& b) const { return key(a) < key(b); }
+  };
+  using Records = std::set<RecordPtr, ByKey>;
+  using Postings = std::map<std::string, Records, std::less<>>;
+
  public:
+  /// A new index. It takes long to build, so that is done apart from the store, which may change meanwhile.
+  class IndexDraft {
+   public:
+    void build();
+
+   private:
+    friend Store;
+
+    IndexId id_;
+    std::vector<RecordPtr> records_;
+    Postings postings_;
+  };
+
   RecordPtr find(const Key& key) const;
 
-  /// The matching records in key order. The first search by an index builds an index of it, up to a limit.
-  std::vector<RecordPtr> select(const Filter& filter);
+  /// The matching records in key order. Without an index for the filter, it looks at every record.
+  std::vector<RecordPtr> select(const Filter& filter) const;
+
+  /// Whether an index would help this filter, and there is room for one.
+  bool wants_index(const Filter& filter) const;
+  IndexDraft draft_index(const Filter& filter) const;
+  void adopt(IndexDraft& built);
 
   /// All of them, in key order.
   const auto& records() const { return records_; }
@@ -64,6 +92,7 @@ class Store {
 
   /// Call before asking for a consistent list, which then covers every reply received so far.
   void begin_list() { ++list_count_; }
+  /// Takes them as `sort_by_key` leaves them.
   Listed end_list(std::vector<RecordPtr> records, std::string version);
 
   // From replies.
@@ -75,23 +104,14 @@ class Store {
   std::optional<Delta> mark_deleted(const Key& key, const std::string& uid);
 
  private:
-  struct ByKey {
-    using is_transparent = void;
-    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it is used within one comparison.
-    static const Key& key(const Key& key) { return key; }
-    static const Key& key(const RecordPtr& record) { return record->key; }
-    bool operator()(const auto& a, const auto& b) const { return key(a) < key(b); }
-  };
-  using Records = std::set<RecordPtr, ByKey>;
-  using Postings = std::map<std::string, Records, std::less<>>;
-
   struct Ahead {
     std::string version{};
     std::uint64_t list_count = 0;
   };
 
   std::optional<Delta> put(const Key& key, RecordPtr record);
-  const Postings* postings(const IndexId& index_id);
+  static void post(Postings& postings, const IndexId& id, const RecordPtr& record);
+  static void withdraw(Postings& postings, const IndexId& id, const RecordPtr& record);
   void retire_overtaken();
 
   Records records_;
@@ -105,6 +125,10 @@ class Store {
   // A tombstone goes when its UID drops out of here, and not with the event: the reply may come after the event, and an
   // object that only left the selector may yet return.
   std::deque<std::string> recently_deleted_;
+  // The tombstones of objects that the watch has not shown. Its selector may never let it, so only the latest stay.
+  std::deque<std::string> never_seen_;
 };
+
+void sort_by_key(std::vector<RecordPtr>& records);
 
 }  // namespace skeg::detail

@@ -117,6 +117,11 @@ class LiveCache final : public WatcherCore, ReflectorSink {
   }
 
   void select(const Filter& filter, const Taker& take) {
+    if (locked([&] { return store_.wants_index(filter); })) {
+      Store::IndexDraft draft = locked([&] { return store_.draft_index(filter); });
+      draft.build();
+      locked([&] { store_.adopt(draft); });
+    }
     for (const RecordPtr& record : locked([&] { return store_.select(filter); })) {
       if (auto object = decoded(record)) take(object->get());
     }

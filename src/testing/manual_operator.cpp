@@ -42,15 +42,15 @@ ManualOperator::ManualOperator(const Operator& op, const Client& client, Client 
       witness_(std::move(witness)),
       clock_(clock),
       timeout_(options.timeout),
-      runtime_(client, spec_.controllers,
-               {.namespaces = std::move(options.namespaces),
-                .instance = "test",
-                .fingerprinter = {.key = [](const std::stop_token&) { return std::string(32, 't'); },
-                                  .nameless_namespace = client.default_namespace()},
-                .watch = {.streaming = false, .backoff = {10ms, 1s}},
-                .manual = true}) {
+      controllers_(client, spec_.controllers,
+                   {.namespaces = std::move(options.namespaces),
+                    .instance = "test",
+                    .fingerprinter = {.key = [](const std::stop_token&) { return std::string(32, 't'); },
+                                      .nameless_namespace = client.default_namespace()},
+                    .watch = {.streaming = false, .backoff = {10ms, 1s}}}) {
   for (const auto& action : spec_.start_actions) action(client.with_field_manager(spec_.name));
-  runtime_.sync({});
+  controllers_.start([] {});
+  controllers_.await_synced({});
   wake_all();
 }
 
@@ -88,7 +88,7 @@ bool ManualOperator::is_current(SourceId source) {
   });
 }
 
-std::optional<ManualPass> ManualOperator::run_next() {
+std::optional<FinishedPass> ManualOperator::run_next() {
   for (ControllerId controller = 0; controller < spec_.controllers.size(); ++controller) {
     auto dispatch = hub_.with_engine([&](Engine& engine) { return engine.take(controller, clock_.instant); });
     if (dispatch) return run(std::move(*dispatch));
@@ -96,7 +96,7 @@ std::optional<ManualPass> ManualOperator::run_next() {
   return std::nullopt;
 }
 
-ManualPass ManualOperator::run(const Resource& resource, const Key& key, const std::string& controller) {
+FinishedPass ManualOperator::run(const Resource& resource, const Key& key, const std::string& controller) {
   const Subject subject{find_controller(resource, controller), key};
   auto dispatch = hub_.with_engine([&](Engine& engine) { return engine.take_now(subject, clock_.instant); });
   if (!dispatch) {
@@ -119,16 +119,22 @@ ControllerId ManualOperator::find_controller(const Resource& resource, const std
   return static_cast<ControllerId>(std::ranges::find_if(spec_.controllers, fits) - spec_.controllers.begin());
 }
 
-ManualPass ManualOperator::run(Engine::Dispatch dispatch) {
+FinishedPass ManualOperator::run(Engine::Dispatch dispatch) {
   const Duration limit = std::min(timeout_, spec_.controllers[dispatch.subject.controller]->timeout);
-  std::stop_source expired;
-  const std::jthread watchdog([&](const std::stop_token& ended) {
-    sleep_until(detail::now() + limit.value(), ended);
-    expired.request_stop();
-  });
-  ManualPass pass{
-      .dispatch = std::move(dispatch), .time = clock_, .lost = lost_.get_token(), .expired = expired.get_token()};
-  runtime_.run(pass);
+  Job job{.dispatch = std::move(dispatch),
+          .term = std::make_shared<ShardTerm>(Grant{.lost = lost_.get_token()}),
+          .started = now()};
+  const TestTime time = clock_;
+  FinishedPass pass;
+  {
+    const std::jthread watchdog([&](const std::stop_token& ended) {
+      sleep_until(job.started + limit.value(), ended);
+      job.expired.request_stop();
+      job.stopping.request_stop();
+    });
+    pass = controllers_.run(job, {.steady = [&] { return time.instant; }, .wall = [&] { return time.wall; }});
+  }
+  hub_.with_engine([&](Engine& engine) { engine.finish(job.dispatch, pass.ending, time.instant, 0); });
   return pass;
 }
 

@@ -11,10 +11,16 @@
 #include <skeg/testing/eventually.hpp>
 
 #include "client/requests/call.hpp"
-#include "control/runtime/runtime.hpp"
+#include "control/runtime/controllers.hpp"
 #include "host/operator_spec.hpp"
 
 namespace skeg::detail {
+
+/// A reading of a test's clock, which stands still during a pass.
+struct TestTime {
+  Instant instant{};
+  std::chrono::system_clock::time_point wall{};
+};
 
 /// A test clock that starts at this time, or else at the present second.
 TestTime test_time(std::optional<std::chrono::system_clock::time_point> start = {});
@@ -37,15 +43,16 @@ class ManualOperator {
 
   /// Returns once the caches are full. `witness` is for asking what they should hold. `clock` must outlive this.
   ManualOperator(const Operator& op, const Client& client, Client witness, const TestTime& clock, Options options);
+  ~ManualOperator() { controllers_.flush_events(); }
 
   /// Waits until the caches of the chosen resources, or of all, show what the server holds. Throws `TimedOut`.
   void catch_up(const std::function<bool(const Resource&)>& chosen = {});
 
   /// Runs a pass that is due, if there is one.
-  std::optional<ManualPass> run_next();
+  std::optional<FinishedPass> run_next();
 
   /// Runs a pass of this object, due or not. Throws `UsageError` if there is no such controller or object.
-  ManualPass run(const Resource& resource, const Key& key, const std::string& controller);
+  FinishedPass run(const Resource& resource, const Key& key, const std::string& controller);
 
   /// Makes a pass of every object due.
   void wake_all();
@@ -65,15 +72,15 @@ class ManualOperator {
  private:
   bool is_current(SourceId source);
   ControllerId find_controller(const Resource& resource, const std::string& name) const;
-  ManualPass run(Engine::Dispatch dispatch);
+  FinishedPass run(Engine::Dispatch dispatch);
 
   OperatorSpec spec_;
   Client witness_;
   const TestTime& clock_;
   Duration timeout_;
   std::stop_source lost_;
-  Runtime runtime_;
-  Hub& hub_ = runtime_.hub();
+  Controllers controllers_;
+  Hub& hub_ = controllers_.hub();
 };
 
 }  // namespace skeg::detail

@@ -83,7 +83,7 @@ Step Stepper::run(const Resource& resource, const Key& key, const std::string& c
   const std::string& namespace_ = key.namespace_.empty() ? client().default_namespace() : key.namespace_;
   state_->manual->catch_up();
   state_->writes->take();
-  const detail::ManualPass pass =
+  const detail::FinishedPass pass =
       state_->manual->run(resource, {resource.namespaced ? namespace_ : "", key.name}, controller);
   return {.outcome = outcome_of(pass.report),
           .exception = pass.failure,

@@ -143,8 +143,8 @@ class Access {
   }
 
   /// The child of this name. Only if there is none, `make` is called and its result is created: for a password, or
-  /// anything else that must not change from pass to pass. Of the options, only `owner`, `adopt` and `recognises`
-  /// count.
+  /// anything else that must not change from pass to pass. Options other than `owner`, `adopt` and `recognises`
+  /// are a `UsageError`.
   template <KindOrObject T = Object>
   T create_once(const Key& key, const std::function<T()>& make, const ChildOptions& options = {}) {
     T live{};
@@ -163,7 +163,7 @@ class Access {
   }
 
   /// Deletes one child, and says whether it is gone. If it lingers, its going causes a pass. Throws `OwnershipError`
-  /// for an object that is not ours. Of the options, only `owner` and `recognises` count.
+  /// for an object that is not ours. Options other than `owner` and `recognises` are a `UsageError`.
   template <KindOrObject T = Object>
   bool remove(const Key& key, const ChildOptions& options = {}, Propagation propagation = Propagation::background) {
     return remove_child(detail::target_of<T>(), key, options, propagation);
@@ -186,8 +186,8 @@ class Access {
   const Client& client() const;
 
  protected:
-  explicit Access(detail::AccessState& gateway) : gateway_(&gateway) {}
-  detail::AccessState& gateway() const { return *gateway_; }
+  explicit Access(detail::AccessState& shared) : state_(&shared) {}
+  detail::AccessState& state() const { return *state_; }
 
  private:
   friend class PassBase;
@@ -208,7 +208,7 @@ class Access {
   bool remove_child(detail::Target target, const Key& key, const ChildOptions& options, Propagation propagation);
   void keep_child(detail::Target target, const Key& key);
 
-  detail::AccessState* gateway_;
+  detail::AccessState* state_;
   std::optional<Resource> resource_;
 };
 

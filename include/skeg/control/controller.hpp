@@ -151,8 +151,8 @@ class Controller {
 
  private:
   static detail::ErasedReconciler erase(Reconciler<T> function) {
-    return [function = std::move(function)](const void* object, detail::AccessState& gateway) {
-      Pass<T> pass(gateway);
+    return [function = std::move(function)](const void* object, detail::AccessState& access) {
+      Pass<T> pass(access);
       return function(*static_cast<const T*>(object), pass);
     };
   }

@@ -91,7 +91,7 @@ class PassBase : public Access {
   void conceal(std::string_view value);
 
  protected:
-  explicit PassBase(detail::AccessState& gateway) : Access(gateway) {}
+  explicit PassBase(detail::AccessState& access) : Access(access) {}
   ~PassBase() = default;
 
   void* working_status() const;
@@ -104,7 +104,7 @@ class PassBase : public Access {
 template <class T>
 class Pass : public PassBase {
  public:
-  explicit Pass(detail::AccessState& gateway) : PassBase(gateway) {}
+  explicit Pass(detail::AccessState& access) : PassBase(access) {}
 
   /// Starts as the stored status. What the pass changes is stored when it ends, also if it throws.
   auto& status()

@@ -29,17 +29,21 @@ bool agree_at(const std::vector<std::string>& paths, const Json& wanted, const J
 
 }  // namespace
 
-Applier::Applier(AccessState& gateway, const Binding& binding, ObjectId id, Json wanted, std::string manager,
+Applier::Applier(const Writing& writing, const Binding& binding, ObjectId id, Json wanted, std::string manager,
                  bool marked)
-    : gateway_(gateway),
+    : client_(writing.client()),
+      memory_(writing.owner.memory()),
+      timer_(writing.timer),
+      notices_(writing.notices),
       binding_(binding),
       id_(std::move(id)),
       wanted_(std::move(wanted)),
       wanted_hash_(json_hash(wanted_)),
-      sender_(gateway, binding.kind.resource, id_.second, std::move(manager), marked),
+      sender_(writing.client(), writing.guard, writing.notices, binding.kind.resource, id_.second, std::move(manager),
+              marked),
       marked_(marked) {}
 
-bool Applier::was_applied_before() const { return gateway_.pass.memory().applied.contains(id_); }
+bool Applier::was_applied_before() const { return memory_.applied.contains(id_); }
 
 RecordPtr Applier::create(Json body) {
   RecordPtr created = sender_.create(std::move(body));
@@ -78,12 +82,12 @@ RecordPtr Applier::update(const RecordPtr& current, const UpdateRules& rules) {
   RecordPtr applied = sender_.update(body, live, false);
   if (same_wish) {
     ++memory().repairs;
-    memory().last_repair = gateway_.pass.now();
+    memory().last_repair = timer_.now();
   }
   return remember(applied, tree(*applied));
 }
 
-Applied& Applier::memory() const { return gateway_.pass.memory().applied[id_]; }
+Applied& Applier::memory() const { return memory_.applied[id_]; }
 
 Json Applier::tree(const Record& record) const {
   try {
@@ -110,10 +114,10 @@ void Applier::remove_outdated_status(Json& body, const Json& live) {
   if (same_content(changed, live)) return;
   Json& version = body["metadata"]["resourceVersion"];
   const Reply reply =
-      send(gateway_.client, {.resource = binding_.kind.resource,
-                             .verb = Verb::patch,
-                             .key = id_.second,
-                             .body = dump_json({{"metadata", {{"resourceVersion", version}}}, {"status", nullptr}})});
+      send(client_, {.resource = binding_.kind.resource,
+                     .verb = Verb::patch,
+                     .key = id_.second,
+                     .body = dump_json({{"metadata", {{"resourceVersion", version}}}, {"status", nullptr}})});
   version = record_of(reply.format, reply.body)->version;
 }
 
@@ -122,13 +126,13 @@ bool Applier::must_yield(const Json& body) {
   const bool fighting = applied.repairs >= repairs_before_yielding;
   const auto pause = fighting ? fight_backoff.delay(applied.repairs - repairs_before_yielding + 1, 0) : 0ns;
   const Instant resume = applied.last_repair + pause;
-  if (gateway_.pass.now() > resume + fight_forgotten_after) applied.repairs = 0;
-  if (gateway_.pass.now() >= resume) return false;
+  if (timer_.now() > resume + fight_forgotten_after) applied.repairs = 0;
+  if (timer_.now() >= resume) return false;
   const std::string message = format("another writer keeps changing {}, so repairs are slowed{}",
                                      describe(binding_.kind.resource, id_.second), sender_.contested_fields(body));
-  gateway_.pass.log.warning("{}", message);
-  gateway_.pass.send_event("FieldFight", message, {.warning = true, .action = "Apply"});
-  gateway_.pass.wake_at(resume);
+  notices_.log().warning("{}", message);
+  notices_.send_event("FieldFight", message, {.warning = true, .action = "Apply"});
+  timer_.wake_at(resume);
   return true;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "control/children/sender.hpp"
-#include "control/pass/reading.hpp"
+#include "control/children/writing.hpp"
 
 namespace skeg::detail {
 
@@ -18,7 +18,7 @@ class Applier {
  public:
   /// `wanted` is the apply body. A `marked` one carries a digest of itself, by which a field that it no longer has
   /// is noticed without a request. `id` is where the object's passes remember it.
-  Applier(AccessState& gateway, const Binding& binding, ObjectId id, Json wanted, std::string manager, bool marked);
+  Applier(const Writing& writing, const Binding& binding, ObjectId id, Json wanted, std::string manager, bool marked);
 
   const Json& wanted() const { return wanted_; }
   const Sender& sender() const { return sender_; }
@@ -40,7 +40,10 @@ class Applier {
   void remove_outdated_status(Json& body, const Json& live);
   bool must_yield(const Json& body);
 
-  AccessState& gateway_;
+  const Client& client_;
+  Memory& memory_;
+  Timer& timer_;
+  const Notices& notices_;
   const Binding& binding_;
   ObjectId id_;
   Json wanted_;

@@ -14,32 +14,31 @@ namespace {
 std::string call_suffix(unsigned number) { return number == 1 ? "" : format("#{}", number); }
 
 // Several objects may contribute to one, and must not withdraw each other's fields.
-std::string contributor_name(const PassState& pass, unsigned number) {
+std::string contributor_name(const Primary& owner, unsigned number) {
   constexpr std::size_t longest_manager = 128;
-  std::string name = pass.spec.name + "/" + pass.key().str() + call_suffix(number);
+  std::string name = owner.spec.name + "/" + owner.key().str() + call_suffix(number);
   if (name.size() <= longest_manager) return name;
   const std::string digest = public_digest(name);
   return name.substr(0, longest_manager - digest.size()) + digest;
 }
 
-RecordPtr contribute_as(AccessState& gateway, const Binding& binding, const Key& key, Json partial, unsigned number) {
-  PassState& pass = gateway.pass;
+RecordPtr contribute_as(const Writing& writing, const Binding& binding, const Key& key, Json partial, unsigned number) {
   const Resource& resource = binding.kind.resource;
   const ObjectId id{resource.full_name() + call_suffix(number), key};
-  Applier applier(gateway, binding, id, apply_body(std::move(partial), resource, key), contributor_name(pass, number),
-                  false);
-  pass.handled.kept.insert(id);
+  Applier applier(writing, binding, id, apply_body(std::move(partial), resource, key),
+                  contributor_name(writing.owner, number), false);
+  writing.handled.kept.insert(id);
   RecordPtr result =
-      until_current(gateway, binding, key, read_for_write(gateway, binding, key),
+      until_current(writing.reader, binding, key, writing.reader.read_for_write(binding, key),
                     [&](const RecordPtr& current) { return current ? applier.update(current) : nullptr; });
   if (!result) return nullptr;
 
   // After a restart, only the managers in a reply tell how many calls earlier passes made.
   const Json& managers = applier.sender().managers();
-  unsigned& held = pass.memory().applied[{resource.full_name(), key}].contributions;
+  unsigned& held = writing.owner.memory().applied[{resource.full_name(), key}].contributions;
   held = std::max(held, number);
   for (unsigned later = held + 1; later <= managers.size() + 1; ++later) {
-    const std::string name = contributor_name(pass, later);
+    const std::string name = contributor_name(writing.owner, later);
     const auto is_it = [&](const Json& entry) { return member(entry, "manager") == name; };
     if (std::any_of(managers.begin(), managers.end(), is_it)) held = later;
   }
@@ -48,20 +47,21 @@ RecordPtr contribute_as(AccessState& gateway, const Binding& binding, const Key&
 
 }  // namespace
 
-RecordPtr contribute_fields(AccessState& gateway, const KindInfo& kind, Json partial) {
-  const Key key = key_in(gateway.pass, kind.resource, partial);
-  const Binding& binding = declared_binding(gateway, kind, key, &Use::contributes, "contributes");
-  Contributions& calls = gateway.pass.handled.contributions[{kind.resource.full_name(), key}];
-  calls = {&gateway, &binding, calls.count + 1};
-  return contribute_as(gateway, binding, key, std::move(partial), calls.count);
+RecordPtr contribute_fields(const Writing& writing, const KindInfo& kind, Json partial) {
+  const Key key = key_in(writing.owner, kind.resource, partial);
+  const Binding& binding =
+      declared_binding(writing.reader, writing.owner.spec, kind, key, &Use::contributes, "contributes");
+  Contributions& calls = writing.handled.contributions[{kind.resource.full_name(), key}];
+  calls = {&writing, &binding, calls.count + 1};
+  return contribute_as(writing, binding, key, std::move(partial), calls.count);
 }
 
-void withdraw_surplus_contributions(PassState& pass) {
-  for (const auto& [id, calls] : pass.handled.contributions) {
-    const auto known = pass.memory().applied.find(id);
-    if (known == pass.memory().applied.end()) continue;
+void withdraw_surplus_contributions(const Handled& handled, Memory& memory) {
+  for (const auto& [id, calls] : handled.contributions) {
+    const auto known = memory.applied.find(id);
+    if (known == memory.applied.end()) continue;
     for (unsigned number = known->second.contributions; number > calls.count; --number) {
-      contribute_as(*calls.gateway, *calls.binding, id.second, Json::object(), number);
+      contribute_as(*calls.writing, *calls.binding, id.second, Json::object(), number);
     }
     known->second.contributions = calls.count;
   }

@@ -21,7 +21,7 @@ const std::string jobs = "jobs.batch";
 
 bool is_job(const Resource& resource) { return resource.group == "batch" && resource.plural == "jobs"; }
 
-std::set<std::string>& finished_jobs(PassState& pass) { return notes_of(pass)[finished_annotation(pass.spec.name)]; }
+std::set<std::string>& finished_jobs(Primary& owner) { return notes_of(owner)[finished_annotation(owner.spec.name)]; }
 
 /// What a Job's annotations say.
 struct Expiry {
@@ -38,17 +38,17 @@ Expiry expiry_of(const Record& job) {
   return expiry;
 }
 
-bool holds_secret(PassState& pass, const Json& value) {
-  if (value.is_string()) return value != pass.redactor->clean(value.get<std::string>());
+bool holds_secret(const Notices& notices, const Json& value) {
+  if (value.is_string()) return value != notices.masked(value.get<std::string>());
   return value.is_structured() &&
-         std::any_of(value.begin(), value.end(), [&](const Json& part) { return holds_secret(pass, part); });
+         std::any_of(value.begin(), value.end(), [&](const Json& part) { return holds_secret(notices, part); });
 }
 
 /// Null if there is none. An empty digest stands for any.
-const std::string* note_of(PassState& pass, const Key& key, const std::string& digest) {
+const std::string* note_of(Primary& owner, const Key& key, const std::string& digest) {
   const std::string prefix = key.str() + ":" + digest;
-  const auto note = finished_jobs(pass).lower_bound(prefix);
-  return note != finished_jobs(pass).end() && note->starts_with(prefix) ? &*note : nullptr;
+  const auto note = finished_jobs(owner).lower_bound(prefix);
+  return note != finished_jobs(owner).end() && note->starts_with(prefix) ? &*note : nullptr;
 }
 
 /// "Complete:1" or "Failed:2", with the number of Pods that ended so; empty while it runs.
@@ -62,19 +62,20 @@ std::string outcome_of(const Json& job) {
   return "";
 }
 
-RecordPtr set_time_to_live(AccessState& gateway, const Resource& resource, const Record& job, const Json& seconds) {
+RecordPtr set_time_to_live(const Client& client, const Resource& resource, const Record& job, const Json& seconds) {
   Json patch;
   patch["metadata"]["resourceVersion"] = job.version;
   patch["metadata"]["annotations"][expiring_annotation] = seconds.is_null() ? Json() : Json(seconds.dump());
   patch[Json::json_pointer(time_to_live_path)] = seconds;
   const Reply reply =
-      send(gateway.client, {.resource = resource, .verb = Verb::patch, .key = job.key, .body = dump_json(patch)});
+      send(client, {.resource = resource, .verb = Verb::patch, .key = job.key, .body = dump_json(patch)});
   return record_of(reply.format, reply.body);
 }
 
 }  // namespace
 
-std::string postpone_expiry(PassState& pass, const Resource& resource, Json& body) {
+std::string postpone_expiry(const Resource& resource, Json& body, const Notices& notices,
+                            const Fingerprint& fingerprint) {
   const auto seconds = is_job(resource) ? integer_at(body, "spec.ttlSecondsAfterFinished") : std::nullopt;
   if (!seconds || *seconds < 0 || *seconds >= for_ever) return "";
   body[Json::json_pointer(time_to_live_path)] = for_ever;
@@ -82,18 +83,18 @@ std::string postpone_expiry(PassState& pass, const Resource& resource, Json& bod
   work["metadata"].erase("ownerReferences");  // A restore changes their UIDs.
   std::string digest = public_digest(work);
   // It is copied to the owner, whose readers may not see the Job.
-  const bool is_keyed = pass.spec.fingerprints && holds_secret(pass, member(work, "spec"));
+  const bool is_keyed = fingerprint && holds_secret(notices, member(work, "spec"));
   body["metadata"]["annotations"][expiry_annotation] =
-      format("{} {}", *seconds, is_keyed ? pass.fingerprint(digest) : digest);
+      format("{} {}", *seconds, is_keyed ? fingerprint(digest) : digest);
   return digest;
 }
 
-RecordPtr finished_job(PassState& pass, const Resource& resource, const Key& key, const std::string& digest,
-                       Json body) {
+RecordPtr finished_job(Primary& owner, const Fingerprint& fingerprint, const Resource& resource, const Key& key,
+                       const std::string& digest, Json body) {
   if (!is_job(resource)) return nullptr;
-  const std::string* note = note_of(pass, key, digest);
-  if (note == nullptr && pass.spec.fingerprints && note_of(pass, key, "") != nullptr) {
-    note = note_of(pass, key, pass.fingerprint(digest));
+  const std::string* note = note_of(owner, key, digest);
+  if (note == nullptr && fingerprint && note_of(owner, key, "") != nullptr) {
+    note = note_of(owner, key, fingerprint(digest));
   }
   if (note == nullptr) return nullptr;
   const bool complete = note->find(":Complete:") != std::string::npos;
@@ -106,18 +107,17 @@ RecordPtr finished_job(PassState& pass, const Resource& resource, const Key& key
   return record_of(Format::json, dump_json(body));
 }
 
-RecordPtr note_if_finished(AccessState& gateway, const KindInfo& kind, const RecordPtr& child) {
+RecordPtr note_if_finished(const Client& client, Primary& owner, const KindInfo& kind, const RecordPtr& child) {
   if (!is_job(kind.resource)) return child;
-  PassState& pass = gateway.pass;
   const Expiry expiry = expiry_of(*child);
   const Json job = tree_of(*child, kind.resource, kind.type);
   const std::string outcome = outcome_of(job);
-  forget_job(pass, kind.resource, child->key);
+  forget_job(owner, kind.resource, child->key);
   if (expiry.digest.empty() || outcome.empty()) return child;
-  finished_jobs(pass).insert(format("{}:{}:{}", child->key.str(), expiry.digest, outcome));
+  finished_jobs(owner).insert(format("{}:{}:{}", child->key.str(), expiry.digest, outcome));
   const bool is_set = integer_at(job, "spec.ttlSecondsAfterFinished") == expiry.seconds;
-  return store_own_metadata(pass, pass.own_client()) && !is_set && !child->deleting
-             ? allow_expiry(gateway, kind.resource, child)
+  return store_own_metadata(owner, owner.client) && !is_set && !child->deleting
+             ? allow_expiry(client, kind.resource, child)
              : child;
 }
 
@@ -126,24 +126,24 @@ bool awaits_expiry(const Resource& resource, const Record& child) {
   return !expiry.digest.empty() && !expiry.is_set;
 }
 
-RecordPtr allow_expiry(AccessState& gateway, const Resource& resource, const RecordPtr& child) {
-  return set_time_to_live(gateway, resource, *child, expiry_of(*child).seconds);
+RecordPtr allow_expiry(const Client& client, const Resource& resource, const RecordPtr& child) {
+  return set_time_to_live(client, resource, *child, expiry_of(*child).seconds);
 }
 
-RecordPtr cancel_expiry(AccessState& gateway, const Resource& resource, const RecordPtr& child) {
-  return is_job(resource) ? set_time_to_live(gateway, resource, *child, nullptr) : child;
+RecordPtr cancel_expiry(const Client& client, const Resource& resource, const RecordPtr& child) {
+  return is_job(resource) ? set_time_to_live(client, resource, *child, nullptr) : child;
 }
 
-void forget_job(PassState& pass, const Resource& resource, const Key& key) {
+void forget_job(Primary& owner, const Resource& resource, const Key& key) {
   if (!is_job(resource)) return;
-  std::erase_if(finished_jobs(pass), [&](const std::string& note) { return note.starts_with(key.str() + ":"); });
+  std::erase_if(finished_jobs(owner), [&](const std::string& note) { return note.starts_with(key.str() + ":"); });
 }
 
-void forget_unmentioned_jobs(PassState& pass) {
-  std::erase_if(finished_jobs(pass), [&](const std::string& note) {
+void forget_unmentioned_jobs(Primary& owner, const std::set<ObjectId>& kept) {
+  std::erase_if(finished_jobs(owner), [&](const std::string& note) {
     const std::size_t slash = note.find('/');
     const Key key{note.substr(0, slash), note.substr(slash + 1, note.find(':') - slash - 1)};
-    return !pass.handled.kept.contains({jobs, key});
+    return !kept.contains({jobs, key});
   });
 }
 

@@ -12,16 +12,16 @@ namespace {
 
 /// A kind that cannot be listed is left out if it `may_skip`. The owner's author can add to the list of untyped kinds,
 /// so a new watch needs the rights of `opener`, if there is one.
-std::vector<const Binding*> child_bindings(AccessState& gateway, bool may_skip,
-                                           const std::function<AccessState&()>& opener = {}) {
+std::vector<const Binding*> child_bindings(const Writing& writing, bool may_skip,
+                                           const std::function<const Writing&()>& opener = {}) {
   std::vector<const Binding*> bindings;
-  for (const Binding& binding : gateway.pass.bindings.declared()) {
+  for (const Binding& binding : writing.reader.bindings().declared()) {
     if (binding.use->owns) bindings.push_back(&binding);
   }
-  for (const Resource& resource : untyped_child_kinds(gateway)) {
+  for (const Resource& resource : untyped_child_kinds(writing.owner, writing.client())) {
     try {
-      const bool is_new = opener && gateway.pass.bindings.is_new({.resource = resource, .type = type_of<Object>()});
-      bindings.push_back(&metadata_binding(is_new ? opener() : gateway, resource));
+      const bool is_new = opener && writing.reader.bindings().is_new({.resource = resource, .type = type_of<Object>()});
+      bindings.push_back(&(is_new ? opener() : writing).reader.metadata_binding(resource));
     } catch (const ApiError& error) {
       if (!error.kind_missing() && !may_skip) throw;  // Its objects went with its CRD.
     } catch (const TimedOut&) {
@@ -48,144 +48,148 @@ std::optional<Resource> served_form(const Client& client, const std::string& api
 
 /// An earlier release did not write a child's own name into its mark. Of two objects with such marks, the original is
 /// the one that this controller has written.
-bool is_original(AccessState& gateway, const Resource& resource, const ObjectMeta& child) {
-  if (child.annotations.contains(child_annotation) || was_written_by_us(gateway, resource, child)) return true;
-  gateway.pass.memory().copies.insert(child.uid);
+bool is_original(const Writing& writing, const Resource& resource, const ObjectMeta& child) {
+  if (child.annotations.contains(child_annotation) ||
+      was_written_by(writing.client(), writing.owner.spec.name, resource, child))
+    return true;
+  writing.owner.memory().copies.insert(child.uid);
   return false;
 }
 
 using Test = std::function<bool(const Resource&, const RecordPtr&, const ObjectMeta&)>;
 
 /// Acts on each child of this controller that is `chosen`, and judges again any that has changed meanwhile.
-void for_each_child(AccessState& reader, const Binding& binding, const std::function<AccessState&()>& writer,
+void for_each_child(const Writing& own, const Binding& binding, const std::function<const Writing&()>& writer,
                     const Test& chosen,
-                    const std::function<void(AccessState&, const RecordPtr&, const ObjectMeta&)>& act) {
-  const PassState& pass = reader.pass;
+                    const std::function<void(const Writing&, const RecordPtr&, const ObjectMeta&)>& act) {
+  Primary& owner = own.owner;
   const Resource& resource = binding.kind.resource;
   const auto is_chosen = [&](const RecordPtr& child, const ObjectMeta& metadata) {
-    return !child->deleting && is_child(parent_of(pass), resource, metadata) && is_made_by(parent_of(pass), metadata) &&
-           chosen(resource, child, metadata);
+    return !child->deleting && is_child(parent_of(owner), resource, metadata) &&
+           is_made_by(parent_of(owner), metadata) && chosen(resource, child, metadata);
   };
-  for (const RecordPtr& cached : children_in(reader, binding)) {
-    if (pass.handled.tied.contains(cached->uid) && !pass.report.cleanup) continue;
+  for (const RecordPtr& cached : children_in(own, binding)) {
+    if (own.handled.tied.contains(cached->uid) && !owner.is_cleaning_up) continue;
     if (!is_chosen(cached, metadata_in(*cached))) continue;
-    AccessState& gateway = writer();
-    until_current(gateway, binding, cached->key, cached, [&](const RecordPtr& child) {
+    const Writing& writing = writer();
+    until_current(writing.reader, binding, cached->key, cached, [&](const RecordPtr& child) {
       if (!child) return nullptr;
       const ObjectMeta metadata = metadata_in(*child);
-      if (is_chosen(child, metadata) && is_original(gateway, resource, metadata)) act(gateway, child, metadata);
+      if (is_chosen(child, metadata) && is_original(writing, resource, metadata)) act(writing, child, metadata);
       return nullptr;
     });
   }
 }
 
-void remove_children(AccessState& gateway, const Test& is_unwanted) {
-  for (const Binding* binding : child_bindings(gateway, false)) {
-    const auto remove = [&](AccessState&, const RecordPtr& child, const ObjectMeta&) {
+void remove_children(const Writing& writing, const Test& is_unwanted) {
+  for (const Binding* binding : child_bindings(writing, false)) {
+    const auto remove = [&](const Writing&, const RecordPtr& child, const ObjectMeta&) {
       // Without a reference, it may be a successor's.
-      if (child->controller_uid.empty()) confirm_owner(gateway.pass, true);
-      delete_version(gateway, binding->kind.resource, *child, Propagation::background);
+      if (child->controller_uid.empty()) confirm_owner(writing.owner, true);
+      delete_version(writing.client(), writing.notices.log(), binding->kind.resource, *child, Propagation::background);
     };
-    for_each_child(gateway, *binding, [&]() -> AccessState& { return gateway; }, is_unwanted, remove);
+    for_each_child(writing, *binding, [&]() -> const Writing& { return writing; }, is_unwanted, remove);
   }
 }
 
 /// One that was restored alone is tied again. One that a person released loses its mark, or a later owner of this name
 /// would take it for an orphan of its own.
-void settle_lost_references(AccessState& reader, const Binding& binding, const std::function<AccessState&()>& writer) {
-  PassState& pass = reader.pass;
+void settle_lost_references(const Writing& own, const Binding& binding, const std::function<const Writing&()>& writer) {
+  Primary& owner = own.owner;
   const Resource& resource = binding.kind.resource;
-  for (const RecordPtr& record : search(reader, binding, Filter::by_owner(name_in_mark(pass.resource(), pass.key())))) {
+  for (const RecordPtr& record :
+       own.reader.search(binding, Filter::by_owner(name_in_mark(owner.resource(), owner.key())))) {
     if (record->deleting || !record->owner_uid().empty()) continue;
     const ObjectMeta metadata = metadata_in(*record);
-    if (!has_lost_reference(parent_of(pass), resource, metadata) || !is_made_by(parent_of(pass), metadata)) continue;
-    confirm_owner(pass, true);
-    AccessState& gateway = writer();
-    update_marks(gateway, resource, record,
-                 was_written_by_us(gateway, resource, metadata) ? Owner::none : Owner::reference);
+    if (!has_lost_reference(parent_of(owner), resource, metadata) || !is_made_by(parent_of(owner), metadata)) continue;
+    confirm_owner(owner, true);
+    const Writing& writing = writer();
+    update_marks(
+        writing.client(), owner, resource, record,
+        was_written_by(writing.client(), writing.owner.spec.name, resource, metadata) ? Owner::none : Owner::reference);
   }
 }
 
 }  // namespace
 
-std::vector<Resource> untyped_child_kinds(const AccessState& gateway) {
+std::vector<Resource> untyped_child_kinds(Primary& owner, const Client& client) {
   std::vector<Resource> kinds;
-  for (const std::string& entry : notes_of(gateway.pass)[kinds_annotation(gateway.pass.spec.name)]) {
+  for (const std::string& entry : notes_of(owner)[kinds_annotation(owner.spec.name)]) {
     const std::size_t slash = entry.rfind('/');
     if (slash == std::string::npos) continue;
-    std::optional<Resource> resource = served_form(gateway.client, entry.substr(0, slash), entry.substr(slash + 1));
+    std::optional<Resource> resource = served_form(client, entry.substr(0, slash), entry.substr(slash + 1));
     if (resource && std::ranges::count(kinds, *resource) == 0) kinds.push_back(std::move(*resource));
   }
   return kinds;
 }
 
-std::vector<RecordPtr> children_in(AccessState& gateway, const Binding& binding) {
-  PassState& pass = gateway.pass;
-  if (is_orphaning(pass)) return {};
+std::vector<RecordPtr> children_in(const Writing& writing, const Binding& binding) {
+  Primary& owner = writing.owner;
+  if (is_orphaning(owner)) return {};
   std::map<Key, RecordPtr> found;
-  for (const std::string& owner : {pass.record->uid, name_in_mark(pass.resource(), pass.key())}) {
-    for (const RecordPtr& record : search(gateway, binding, Filter::by_owner(owner))) found[record->key] = record;
+  for (const std::string& name : {owner.record->uid, name_in_mark(owner.resource(), owner.key())}) {
+    for (const RecordPtr& record : writing.reader.search(binding, Filter::by_owner(name))) found[record->key] = record;
   }
   std::vector<RecordPtr> children;
   for (const auto& [key, record] : found) {
-    if (pass.memory().copies.contains(record->uid)) continue;
-    if (pass.handled.tied.contains(record->uid) ||
-        is_child(parent_of(pass), binding.kind.resource, metadata_in(*record))) {
+    if (owner.memory().copies.contains(record->uid)) continue;
+    if (writing.handled.tied.contains(record->uid) ||
+        is_child(parent_of(owner), binding.kind.resource, metadata_in(*record))) {
       children.push_back(record);
     }
   }
   return children;
 }
 
-void prune_children(AccessState& gateway) {
-  remove_children(gateway, [&](const Resource& resource, const RecordPtr& child, const ObjectMeta&) {
-    return !gateway.pass.handled.kept.contains({resource.full_name(), child->key});
+void prune_children(const Writing& writing) {
+  remove_children(writing, [&](const Resource& resource, const RecordPtr& child, const ObjectMeta&) {
+    return !writing.handled.kept.contains({resource.full_name(), child->key});
   });
 }
 
-std::size_t remove_labelled_children(AccessState& gateway) {
+std::size_t remove_labelled_children(const Writing& writing) {
   const auto is_labelled = [](const Resource&, const RecordPtr& child, const ObjectMeta& metadata) {
     return child->controller_uid.empty() && metadata.labels.contains(owner_label);
   };
-  remove_children(gateway, is_labelled);
+  remove_children(writing, is_labelled);
   std::size_t remaining = 0;
-  for (const Binding* binding : child_bindings(gateway, false)) {
-    remaining += std::ranges::count_if(children_in(gateway, *binding), [&](const RecordPtr& child) {
+  for (const Binding* binding : child_bindings(writing, false)) {
+    remaining += std::ranges::count_if(children_in(writing, *binding), [&](const RecordPtr& child) {
       const ObjectMeta metadata = metadata_in(*child);
-      return is_labelled(binding->kind.resource, child, metadata) && is_made_by(parent_of(gateway.pass), metadata);
+      return is_labelled(binding->kind.resource, child, metadata) && is_made_by(parent_of(writing.owner), metadata);
     });
   }
   return remaining;
 }
 
-void mend_marks(AccessState& reader, const std::function<AccessState&()>& writer, bool is_whole) {
-  PassState& pass = reader.pass;
-  const auto owner_of = [](const ObjectMeta& child) { return ownership_of(child).value_or(Owner::reference); };
+void mend_marks(const Writing& own, const std::function<const Writing&()>& writer, bool is_whole) {
+  Primary& owner = own.owner;
+  const auto ownership = [](const ObjectMeta& child) { return ownership_of(child).value_or(Owner::reference); };
   const auto may_expire = [&](const Resource& resource, const RecordPtr& child) {
     return is_whole && awaits_expiry(resource, *child);
   };
   const auto needs_it = [&](const Resource& resource, const RecordPtr& child, const ObjectMeta& metadata) {
-    if (owner_of(metadata) == Owner::label) want_children_finalizer(pass);  // `kubectl replace` drops finalizers.
+    if (ownership(metadata) == Owner::label) want_children_finalizer(owner);  // `kubectl replace` drops finalizers.
     return may_expire(resource, child) ||
-           !changes_to_marks(parent_of(pass), resource, metadata, owner_of(metadata)).is_null();
+           !changes_to_marks(parent_of(owner), resource, metadata, ownership(metadata)).is_null();
   };
-  for (const Binding* binding : child_bindings(reader, true, writer)) {
+  for (const Binding* binding : child_bindings(own, true, writer)) {
     const Resource& resource = binding->kind.resource;
-    const auto mend = [&](AccessState& gateway, const RecordPtr& child, const ObjectMeta& metadata) {
-      if (child->owner_uid() != pass.record->uid) confirm_owner(pass, true);
-      const RecordPtr marked = update_marks(gateway, resource, child, owner_of(metadata));
-      if (may_expire(resource, child)) allow_expiry(gateway, resource, marked);
+    const auto mend = [&](const Writing& writing, const RecordPtr& child, const ObjectMeta& metadata) {
+      if (child->owner_uid() != owner.record->uid) confirm_owner(owner, true);
+      const RecordPtr marked = update_marks(writing.client(), owner, resource, child, ownership(metadata));
+      if (may_expire(resource, child)) allow_expiry(writing.client(), resource, marked);
     };
-    const auto its_writer = [&]() -> AccessState& { return binding->use != nullptr ? reader : writer(); };
+    const auto its_writer = [&]() -> const Writing& { return binding->use != nullptr ? own : writer(); };
     // The pass has done its own work, and must not fail for good over a child that it did not ask for.
     try {
-      for_each_child(reader, *binding, its_writer, needs_it, mend);
-      settle_lost_references(reader, *binding, its_writer);
+      for_each_child(own, *binding, its_writer, needs_it, mend);
+      settle_lost_references(own, *binding, its_writer);
     } catch (const ApiError& error) {
       if (error.code() >= 500 || error.code() == 429) throw;
-      pass.log.warning("cannot update the marks of a child: {}", error.what());
+      own.notices.log().warning("cannot update the marks of a child: {}", error.what());
     } catch (const UsageError& error) {
-      pass.log.warning("cannot update the marks of a child: {}", error.what());
+      own.notices.log().warning("cannot update the marks of a child: {}", error.what());
     }
   }
 }

@@ -45,20 +45,21 @@ Json take_fields(Json& entry, const Json& body) {
 
 }  // namespace
 
-RecordPtr inherit_fields(AccessState& gateway, const Resource& resource, const RecordPtr& current, Json body) {
-  const std::string& manager = gateway.pass.spec.name;
-  Json entries = managers_among(read_with_managers(gateway.client, resource, current->key));
+RecordPtr inherit_fields(const Client& client, const Primary& owner, const Resource& resource, const RecordPtr& current,
+                         Json body) {
+  const std::string& manager = owner.spec.name;
+  Json entries = managers_among(read_with_managers(client, resource, current->key));
   if (entries.empty()) {
     // The first apply gives every existing field to the unknown writers, and a dry run shows how.
     body["metadata"]["uid"] = current->uid;
-    const Reply trial = send(gateway.client, {.resource = resource,
-                                              .verb = Verb::patch,
-                                              .key = current->key,
-                                              .patch_type = PatchType::apply,
-                                              .body = dump_json(body),
-                                              .dry_run = true,
-                                              .force = true,
-                                              .field_manager = manager});
+    const Reply trial = send(client, {.resource = resource,
+                                      .verb = Verb::patch,
+                                      .key = current->key,
+                                      .patch_type = PatchType::apply,
+                                      .body = dump_json(body),
+                                      .dry_run = true,
+                                      .force = true,
+                                      .field_manager = manager});
     entries = managers_among(parse_json(trial.body));
   }
 
@@ -69,7 +70,7 @@ RecordPtr inherit_fields(AccessState& gateway, const Resource& resource, const R
     const bool is_ours = text_at(entry, "manager") == manager && text_at(entry, "operation") == "Apply";
     // Fields can be merged only within one API version.
     const bool fits = !heir.contains("apiVersion") || member(heir, "apiVersion") == member(entry, "apiVersion");
-    if (fits && !entry.contains("subresource") && (is_ours || is_predecessor(entry, gateway.pass.record->uid))) {
+    if (fits && !entry.contains("subresource") && (is_ours || is_predecessor(entry, owner.record->uid))) {
       heir["apiVersion"] = member(entry, "apiVersion");
       heir["fieldsV1"].update(is_ours ? std::exchange(entry["fieldsV1"], Json::object()) : take_fields(entry, body),
                               true);
@@ -80,7 +81,7 @@ RecordPtr inherit_fields(AccessState& gateway, const Resource& resource, const R
   if (!inherits) return current;
 
   managers.push_back(std::move(heir));
-  return patch_metadata_of(gateway.client, resource, *current, {{"managedFields", std::move(managers)}});
+  return patch_metadata_of(client, resource, *current, {{"managedFields", std::move(managers)}});
 }
 
 }  // namespace skeg::detail

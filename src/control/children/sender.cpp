@@ -47,10 +47,10 @@ RecordPtr Sender::create(Json body) {
     return record_of(reply.format, reply.body);
   } catch (const ApiError& error) {
     if (!is_refused_only_as_apply(error)) throw;
-    gateway_.pass.guard->note_recovery();
+    guard_.note_recovery();
   }
   body["metadata"].erase("resourceVersion");
-  return take_fields(send(gateway_.client, call_for(Verb::create, body, false)), &body);
+  return take_fields(send(client_, call_for(Verb::create, body, false)), &body);
 }
 
 RecordPtr Sender::update(const Json& body, const Json& live, bool dry_run) {
@@ -77,7 +77,7 @@ RecordPtr Sender::send_update(const Json& body, bool dry_run) {
     reply = apply(body, dry_run);
   } catch (const ApiError& error) {
     // It counts as a failure again if it reaches the reconciler.
-    if (!dry_run && error.is_final()) gateway_.pass.guard->note_recovery();
+    if (!dry_run && error.is_final()) guard_.note_recovery();
     const bool is_invalid = error.code() == 422 && error.refusal() == ApiError::Refusal::invalid;
     if (!is_child_ || (!is_invalid && !is_refused_only_as_apply(error))) throw;
     reply = patch_merged(body, dry_run);
@@ -94,12 +94,12 @@ Json Sender::as_admitted(Json body) const {
   for (const char* name : {"name", "uid", "resourceVersion"}) fresh["metadata"].erase(name);
   fresh["metadata"]["generateName"] = key_.name + "-";
   try {
-    fresh = parse_json(send(gateway_.client, call_for(Verb::create, fresh, true)).body);
+    fresh = parse_json(send(client_, call_for(Verb::create, fresh, true)).body);
   } catch (const ApiError& error) {
     if (error.code() >= 500 || error.code() == 429) throw;
     return body;
   }
-  const Json stored = read_with_managers(gateway_.client, resource_, key_);
+  const Json stored = read_with_managers(client_, resource_, key_);
   for (const auto& [name, value] : body.items()) {
     if (name != "metadata") accept_rewrites(value, member(fresh, name), member(stored, name));
   }
@@ -112,7 +112,7 @@ void Sender::fit(Json& body, const Json& live) const {
   const bool drops_headless = is_child_ && is_headless(resource_, live) && !is_headless(resource_, body) &&
                               text_at(body, "spec.type") != "ExternalName";
   if (!has_placeholders && !drops_headless) return;
-  const Json stored = read_with_managers(gateway_.client, resource_, key_);
+  const Json stored = read_with_managers(client_, resource_, key_);
   const Json ours = fields_of(stored, [&](const Json& entry) { return is_apply_by(entry, manager_); });
   if (has_placeholders) drop_filled_placeholders(body, live, ours);
   if (drops_headless && member(ours, "f:spec").contains("f:clusterIP")) {  // The server would keep it in silence.
@@ -124,7 +124,7 @@ void Sender::fit(Json& body, const Json& live) const {
 
 std::optional<ApiError> Sender::objection_to_creating(Json body) const try {
   for (const char* name : {"uid", "resourceVersion"}) body["metadata"].erase(name);
-  send(gateway_.client, call_for(Verb::create, body, true));
+  send(client_, call_for(Verb::create, body, true));
   return std::nullopt;
 } catch (const ApiError& error) {
   // The server finds that the name is taken only after it has checked all else.
@@ -153,7 +153,7 @@ Call Sender::call_for(Verb verb, const Json& body, bool dry_run) const {
           .query = {{"fieldValidation", "Strict"}},  // As an apply is.
           .dry_run = dry_run,
           .field_manager = manager_,
-          .mask = [this](std::string text) { return gateway_.pass.redactor->clean(std::move(text)); }};
+          .mask = [this](std::string text) { return notices_.masked(std::move(text)); }};
 }
 
 Reply Sender::apply(const Json& body, bool dry_run, bool force) const {
@@ -161,12 +161,12 @@ Reply Sender::apply(const Json& body, bool dry_run, bool force) const {
   call.patch_type = PatchType::apply;
   call.force = force;
   call.query.clear();
-  return send(gateway_.client, std::move(call));
+  return send(client_, std::move(call));
 }
 
 // A leftover is removed only once a dry run has shown that the server objects to it, and that the result is valid.
 Reply Sender::patch_merged(const Json& body, bool dry_run) const {
-  const Json stored = read_with_managers(gateway_.client, resource_, key_);
+  const Json stored = read_with_managers(client_, resource_, key_);
   struct Trial {
     std::set<std::string> dropped{};
     Merged merged{};
@@ -177,7 +177,7 @@ Reply Sender::patch_merged(const Json& body, bool dry_run) const {
     Json patch = merge_diff(stored, merged.object);
     for (const char* name : {"uid", "resourceVersion"})
       patch["metadata"][name] = member(member(body, "metadata"), name);
-    return send(gateway_.client, call_for(Verb::patch, patch, only_try));
+    return send(client_, call_for(Verb::patch, patch, only_try));
   };
   int trials = 0;
   const auto try_without = [&](std::set<std::string> dropped) {
@@ -210,7 +210,7 @@ Reply Sender::patch_merged(const Json& body, bool dry_run) const {
       if (trial.refusal && causes_of(*trial.refusal).size() >= causes.size()) continue;
       better = std::move(trial);
       if (!dry_run)
-        gateway_.pass.log.info("{} of {} contradicts what is applied", suspect.path, describe(resource_, key_));
+        notices_.log().info("{} of {} contradicts what is applied", suspect.path, describe(resource_, key_));
     }
     if (!better) throw ApiError(*best.refusal);
     best = std::move(*better);
@@ -238,11 +238,11 @@ RecordPtr Sender::take_fields(const Reply& reply, const Json* patched, int attem
   }
   // A new workload's controller writes its status at once, so the version is soon outdated.
   try {
-    return patch_metadata_of(gateway_.client, resource_, *record, {{"managedFields", std::move(staying)}});
+    return patch_metadata_of(client_, resource_, *record, {{"managedFields", std::move(staying)}});
   } catch (const ApiError& error) {
     if (error.code() != 409 || attempt == most_conflicts) throw;
   }
-  const Reply newer = send(gateway_.client, {.resource = resource_, .verb = Verb::get, .key = key_});
+  const Reply newer = send(client_, {.resource = resource_, .verb = Verb::get, .key = key_});
   return record_of(newer.format, newer.body)->uid == record->uid ? take_fields(newer, patched, attempt + 1) : record;
 }
 

@@ -3,7 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "control/pass/pass_state.hpp"
+#include "control/pass/notices.hpp"
+#include "control/pass/write_guard.hpp"
 
 namespace skeg::detail {
 
@@ -14,8 +15,15 @@ namespace skeg::detail {
 class Sender {
  public:
   /// On an object that is not a child, nothing is recovered from, since that may remove other writers' fields.
-  Sender(AccessState& gateway, const Resource& resource, const Key& key, std::string manager, bool is_child)
-      : gateway_(gateway), resource_(resource), key_(key), manager_(std::move(manager)), is_child_(is_child) {}
+  Sender(const Client& client, WriteGuard& guard, const Notices& notices, const Resource& resource, const Key& key,
+         std::string manager, bool is_child)
+      : client_(client),
+        guard_(guard),
+        notices_(notices),
+        resource_(resource),
+        key_(key),
+        manager_(std::move(manager)),
+        is_child_(is_child) {}
 
   /// Throws `ApiError` 409 if the object exists.
   RecordPtr create(Json body);
@@ -44,7 +52,9 @@ class Sender {
   Reply patch_merged(const Json& body, bool dry_run) const;
   RecordPtr take_fields(const Reply& reply, const Json* patched, int attempt = 1) const;
 
-  AccessState& gateway_;
+  const Client& client_;
+  WriteGuard& guard_;
+  const Notices& notices_;
   const Resource& resource_;
   const Key& key_;
   std::string manager_;

@@ -69,12 +69,36 @@ void Engine::end_list(SourceId source, std::vector<RecordPtr> records, std::stri
 
 void Engine::set_freshness(SourceId source, Freshness freshness) { sources_[source].freshness = std::move(freshness); }
 
-void Engine::learn(SourceId source, const Observation& observation, Instant now) {
-  if (const auto change = sources_[source].store.learn(observation)) publish(source, *change, Lane::fresh, now);
+void Engine::learn(const Observations& object, const std::optional<ConditionalWrite>& write, Instant now) {
+  for (const auto& [source, seen] : object) {
+    if (const auto change = sources_[source].store.learn(seen)) publish(source, *change, Lane::fresh, now);
+    if (write) tracker_.wrote(write->writer, {source, seen.key}, write->from, seen.record ? seen.version : "");
+  }
 }
 
-void Engine::mark_deleted(SourceId source, const Key& key, const std::string& uid, Instant now) {
-  if (const auto change = sources_[source].store.mark_deleted(key, uid)) publish(source, *change, Lane::fresh, now);
+void Engine::mark_deleted(const std::vector<SourceId>& sources, const Key& key, const std::vector<std::string>& uids,
+                          const std::optional<ConditionalWrite>& write, Instant now) {
+  for (const SourceId source : sources) {
+    for (const std::string& uid : uids) {
+      if (const auto change = sources_[source].store.mark_deleted(key, uid)) publish(source, *change, Lane::fresh, now);
+    }
+    if (write) tracker_.wrote(write->writer, {source, key}, write->from, "");
+  }
+}
+
+std::vector<std::string> Engine::cached_uids(const std::vector<SourceId>& sources, const Key& key) const {
+  std::vector<std::string> uids;
+  for (const SourceId source : sources) {
+    if (const RecordPtr record = store(source).find(key)) uids.push_back(record->uid);
+  }
+  return uids;
+}
+
+void Engine::learn_from_read(const std::vector<SourceId>& sources, const Key& key, std::vector<std::string> earlier,
+                             const Observations& object, Instant now) {
+  if (!object.empty()) std::erase(earlier, object.front().second.uid);
+  mark_deleted(sources, key, earlier, std::nullopt, now);
+  learn(object, std::nullopt, now);
 }
 
 void Engine::hold(std::size_t shard, Instant now) {
@@ -110,6 +134,13 @@ std::size_t Engine::startable(ControllerId controller) const {
   if (!std::ranges::all_of(state.policy.needed, [&](SourceId source) { return is_listed(source); })) return 0;
   const Queue::Counts counts = state.queue.counts();
   return counts.fresh + counts.backlog;
+}
+
+bool Engine::has_startable() const {
+  for (ControllerId controller = 0; controller < controllers_.size(); ++controller) {
+    if (startable(controller) > 0) return true;
+  }
+  return false;
 }
 
 std::optional<Engine::Dispatch> Engine::take(ControllerId controller, Instant now) {

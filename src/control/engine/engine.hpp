@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "cache/list_watch.hpp"
@@ -18,6 +19,15 @@ namespace skeg::detail {
 
 /// The shard of an object. Replicas of different releases work side by side, so this may never change.
 std::size_t shard_of(const Key& key, std::size_t shard_count);
+
+/// A write that could only succeed on one version, made by a running pass.
+struct ConditionalWrite {
+  Subject writer{};
+  std::string from{};  ///< Empty for a creation.
+};
+
+/// One object from a reply, as each source that covers it sees it.
+using Observations = std::vector<std::pair<SourceId, Observation>>;
 
 /// Decides which pass runs when: joins the stores, the read tracker and each controller's queue. No I/O and no
 /// locking, so a simulation drives the very code that production does.
@@ -58,7 +68,7 @@ class Engine {
 
   /// For reading. Changes go through the calls below, which wake whom they concern.
   const Store& store(SourceId source) const { return sources_[source].store; }
-  std::vector<RecordPtr> records(SourceId source) { return sources_[source].store.select({}); }
+  std::vector<RecordPtr> records(SourceId source) const { return sources_[source].store.select({}); }
   bool is_listed(SourceId source) const { return sources_[source].listed; }
   const Freshness& freshness(SourceId source) const { return sources_[source].freshness; }
 
@@ -70,8 +80,20 @@ class Engine {
   void begin_list(SourceId source);
   void end_list(SourceId source, std::vector<RecordPtr> records, std::string version, Instant now);
   void set_freshness(SourceId source, Freshness freshness);
-  void learn(SourceId source, const Observation& observation, Instant now);
-  void mark_deleted(SourceId source, const Key& key, const std::string& uid, Instant now);
+  void adopt_index(SourceId source, Store::IndexDraft& built) { sources_[source].store.adopt(built); }
+
+  // From replies. `sources` are those that cover the key.
+
+  void learn(const Observations& object, const std::optional<ConditionalWrite>& write, Instant now);
+  void mark_deleted(const std::vector<SourceId>& sources, const Key& key, const std::vector<std::string>& uids,
+                    const std::optional<ConditionalWrite>& write, Instant now);
+
+  /// What a deletion or a 404 proves to be gone, if it is asked before the request. A later arrival may be a successor.
+  std::vector<std::string> cached_uids(const std::vector<SourceId>& sources, const Key& key) const;
+
+  /// A read gave `object`, which is empty after a 404. `earlier` is from `cached_uids`.
+  void learn_from_read(const std::vector<SourceId>& sources, const Key& key, std::vector<std::string> earlier,
+                       const Observations& object, Instant now);
 
   void hold(std::size_t shard, Instant now);
   void drop(std::size_t shard);
@@ -85,6 +107,7 @@ class Engine {
 
   /// How many passes of a controller could start now.
   std::size_t startable(ControllerId controller) const;
+  bool has_startable() const;
   std::optional<Dispatch> take(ControllerId controller, Instant now);
 
   /// The pass of this object, whatever else waits. It must not be running.

@@ -32,6 +32,20 @@ struct UnconfirmedWrite {
   Key key{};
 };
 
+/// The next pass of the object reads each of these from the server before it does anything else.
+class UnconfirmedWrites {
+ public:
+  void add(UnconfirmedWrite write) { writes_.push_back(std::move(write)); }
+  bool empty() const { return writes_.empty(); }
+  const UnconfirmedWrite& next() const { return writes_.back(); }
+
+  /// Only once the caches have taken in a read of `next()`: a pass that fails before that must leave it to another.
+  void confirm_next() { writes_.pop_back(); }
+
+ private:
+  std::vector<UnconfirmedWrite> writes_;
+};
+
 /// Lists by the name of the annotation that holds each.
 using OwnerNotes = std::map<std::string, std::set<std::string>>;
 
@@ -39,7 +53,7 @@ using OwnerNotes = std::map<std::string, std::set<std::string>>;
 /// a restart is harmless. Only the running pass touches it.
 struct Memory {
   std::map<ObjectId, Applied> applied{};
-  std::vector<UnconfirmedWrite> unconfirmed{};
+  UnconfirmedWrites unconfirmed{};
   std::optional<OwnerNotes> notes{};             ///< As the object's managed fields hold them, once read.
   std::optional<std::string> noted_selection{};  ///< Likewise.
   std::set<std::string> copies{};                ///< The UIDs of objects that only look like its children.

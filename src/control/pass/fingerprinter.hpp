@@ -21,4 +21,7 @@ struct Fingerprinter {
   std::string of(const Resource& resource, const Key& owner, std::string_view text, const std::stop_token& stop) const;
 };
 
+/// The fingerprints of one pass. Empty if its controller has not declared them.
+using Fingerprint = std::function<std::string(std::string_view text)>;
+
 }  // namespace skeg::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "control/pass/owner_notes.hpp"
+#include "control/pass/preconditions.hpp"
 #include "control/sources/live.hpp"
 #include "control/sources/marks.hpp"
 
@@ -10,45 +11,45 @@ namespace skeg::detail {
 namespace {
 
 /// `edit` gives the members of `metadata` to set, or null if the record needs no change.
-RecordPtr patch_metadata(PassState& pass, const Client& client, const std::function<Json(const Record&)>& edit) {
-  RecordPtr current = pass.newest();
+RecordPtr patch_metadata(Primary& primary, const Client& client, const std::function<Json(const Record&)>& edit) {
+  RecordPtr current = primary.newest();
   for (int attempt = 1; current; ++attempt) {
     Json metadata = edit(*current);
     if (metadata.is_null()) return current;
     try {
-      return patch_metadata_of(client, pass.resource(), *current, std::move(metadata));
+      return patch_metadata_of(client, primary.resource(), *current, std::move(metadata));
     } catch (const ApiError& error) {
       if (!is_outdated(error) || attempt == most_conflicts) throw;
     }
-    current = pass.refresh(client);
+    current = primary.refresh(client);
   }
   return nullptr;
 }
 
-Json own_changes(PassState& pass, const Client& client, const Record& record) {
+Json own_changes(Primary& primary, const Client& client, const Record& record) {
   ObjectMeta metadata = metadata_in(record);
   std::vector<std::string>& finalizers = metadata.finalizers;
-  for (const std::string& name : pass.own.finalizers) {
+  for (const std::string& name : primary.own.finalizers) {
     if (!record.deleting && std::ranges::count(finalizers, name) == 0) finalizers.push_back(name);
   }
   const auto differs = [&](const std::string& name, const std::string& value) {
     const auto stored = metadata.annotations.find(name);
     return stored == metadata.annotations.end() || stored->second != value;
   };
-  const bool holds_finalizer = holds_our_finalizer(pass.spec, finalizers);
-  const std::string selection_name = selection_annotation(pass.spec.name);
+  const bool holds_finalizer = holds_our_finalizer(primary.spec, finalizers);
+  const std::string selection_name = selection_annotation(primary.spec.name);
   std::optional<std::string> selection;
-  if (pass.spec.has_selection() && !pass.report.cleanup && holds_finalizer) {
+  if (primary.spec.has_selection() && !primary.is_cleaning_up && holds_finalizer) {
     // Only once, or two deployments whose selections overlap would take turns for ever.
     const bool is_lost = !metadata.annotations.contains(selection_name) || record.notes == NotesHint::none;
-    if (is_lost || (!pass.memory().selection_stored && differs(selection_name, pass.selection)))
-      selection = pass.selection;
+    if (is_lost || (!primary.memory().selection_stored && differs(selection_name, primary.selection)))
+      selection = primary.selection;
   }
 
-  Json changes = changes_to_notes(pass, client, record, metadata, holds_finalizer && !record.deleting, selection);
+  Json changes = changes_to_notes(primary, client, record, metadata, holds_finalizer && !record.deleting, selection);
   if (finalizers != record.finalizers) changes["finalizers"] = finalizers;
   if (selection) changes["annotations"][selection_name] = *selection;
-  for (const auto& [name, value] : pass.own.annotations) {
+  for (const auto& [name, value] : primary.own.annotations) {
     if (differs(name, value)) changes["annotations"][name] = value;
   }
   return changes;
@@ -63,49 +64,50 @@ bool holds_our_finalizer(const ControllerSpec& spec, const std::vector<std::stri
   });
 }
 
-RecordPtr store_own_metadata(PassState& pass, const Client& client) {
-  Memory& memory = pass.memory();
-  RecordPtr result = patch_metadata(pass, client, [&](const Record& record) {
-    return record.deleting && !pass.record->deleting ? Json() : own_changes(pass, client, record);
+RecordPtr store_own_metadata(Primary& primary, const Client& client) {
+  Memory& memory = primary.memory();
+  RecordPtr result = patch_metadata(primary, client, [&](const Record& record) {
+    return record.deleting && !primary.record->deleting ? Json() : own_changes(primary, client, record);
   });
-  if (!result || (result->deleting && !pass.record->deleting)) return nullptr;
-  memory.notes = notes_of(pass);
+  if (!result || (result->deleting && !primary.record->deleting)) return nullptr;
+  memory.notes = notes_of(primary);
   std::erase_if(*memory.notes, [](const auto& list) { return list.second.empty(); });
-  memory.selection_stored = !pass.report.cleanup && holds_our_finalizer(pass.spec, result->finalizers);
-  if (std::ranges::all_of(pass.own.finalizers, [&](const std::string& name) { return result->has_finalizer(name); })) {
+  memory.selection_stored = !primary.is_cleaning_up && holds_our_finalizer(primary.spec, result->finalizers);
+  if (std::ranges::all_of(primary.own.finalizers,
+                          [&](const std::string& name) { return result->has_finalizer(name); })) {
     return result;
   }
   throw Error(format("cannot add a finalizer to {}: it is being deleted, or a webhook removes it",
-                     describe(pass.resource(), pass.key())));
+                     describe(primary.resource(), primary.key())));
 }
 
-void remove_finalizer(PassState& pass, const Client& client, const std::string& name) {
-  patch_metadata(pass, client, [&](const Record& record) {
+void remove_finalizer(Primary& primary, const Client& client, const std::string& name) {
+  patch_metadata(primary, client, [&](const Record& record) {
     std::vector<std::string> finalizers = record.finalizers;
     if (std::erase(finalizers, name) == 0) return Json();
     Json changes;
-    if (!record.deleting && !holds_our_finalizer(pass.spec, finalizers)) {
-      changes = changes_to_notes(pass, client, record, metadata_in(record), false, "");
-      changes["annotations"][selection_annotation(pass.spec.name)] = nullptr;
+    if (!record.deleting && !holds_our_finalizer(primary.spec, finalizers)) {
+      changes = changes_to_notes(primary, client, record, metadata_in(record), false, "");
+      changes["annotations"][selection_annotation(primary.spec.name)] = nullptr;
     }
     changes["finalizers"] = finalizers;
     return changes;
   });
 }
 
-bool has_lost_finalizers(PassState& pass) {
-  if (pass.record->deleting || pass.record->notes == NotesHint::none ||
-      holds_our_finalizer(pass.spec, pass.record->finalizers)) {
-    pass.memory().noted_selection.reset();
+bool has_lost_finalizers(Primary& primary) {
+  if (primary.record->deleting || primary.record->notes == NotesHint::none ||
+      holds_our_finalizer(primary.spec, primary.record->finalizers)) {
+    primary.memory().noted_selection.reset();
     return false;
   }
-  return noted_selection(pass) == pass.selection;
+  return noted_selection(primary) == primary.selection;
 }
 
-bool was_selected_here(const PassState& pass) {
-  const ObjectMeta metadata = metadata_in(*pass.record);
-  const auto stored = metadata.annotations.find(selection_annotation(pass.spec.name));
-  return stored == metadata.annotations.end() || stored->second == pass.selection;
+bool was_selected_here(const Primary& primary) {
+  const ObjectMeta metadata = metadata_in(*primary.record);
+  const auto stored = metadata.annotations.find(selection_annotation(primary.spec.name));
+  return stored == metadata.annotations.end() || stored->second == primary.selection;
 }
 
 }  // namespace skeg::detail

@@ -15,14 +15,14 @@ namespace {
 
 const std::string orphan_claim = R"(v:"orphan")";
 
-std::array<std::string, 2> list_names(const PassState& pass) {
-  return {kinds_annotation(pass.spec.name), finished_annotation(pass.spec.name)};
+std::array<std::string, 2> list_names(const Primary& primary) {
+  return {kinds_annotation(primary.spec.name), finished_annotation(primary.spec.name)};
 }
 
 bool is_notes_entry(const Json& entry) { return member(entry, "manager") == notes_manager; }
 
-Json managers_of(const PassState& pass, const Client& client) {
-  return value_at(read_with_managers(client, pass.resource(), pass.key()), "metadata.managedFields");
+Json managers_of(const Primary& primary, const Client& client) {
+  return value_at(read_with_managers(client, primary.resource(), primary.key()), "metadata.managedFields");
 }
 
 /// Null if the object has no such entry.
@@ -66,21 +66,21 @@ Json with_claims(Json managers, const Resource& resource, const OwnerNotes& note
 
 }  // namespace
 
-OwnerNotes& notes_of(PassState& pass) {
-  if (pass.own.notes) return *pass.own.notes;
-  std::optional<OwnerNotes>& claimed = pass.memory().notes;
-  if (pass.record->notes != NotesHint::with_lists || !claimed) {
+OwnerNotes& notes_of(Primary& primary) {
+  if (primary.own.notes) return *primary.own.notes;
+  std::optional<OwnerNotes>& claimed = primary.memory().notes;
+  if (primary.record->notes != NotesHint::with_lists || !claimed) {
     const Json claims =
-        pass.record->notes == NotesHint::with_lists ? claims_in(managers_of(pass, pass.own_client())) : Json();
+        primary.record->notes == NotesHint::with_lists ? claims_in(managers_of(primary, primary.client)) : Json();
     claimed.emplace();
-    for (const std::string& list : list_names(pass)) {
+    for (const std::string& list : list_names(primary)) {
       if (std::set<std::string> items = items_claimed(claims, list); !items.empty())
         (*claimed)[list] = std::move(items);
     }
   }
-  OwnerNotes& notes = pass.own.notes.emplace(*claimed);
-  ObjectMeta metadata = metadata_in(*pass.record);
-  for (const std::string& list : list_names(pass)) {
+  OwnerNotes& notes = primary.own.notes.emplace(*claimed);
+  ObjectMeta metadata = metadata_in(*primary.record);
+  for (const std::string& list : list_names(primary)) {
     std::set<std::string>& items = notes[list];
     if (!metadata.annotations.contains(list)) continue;
     std::istringstream text(metadata.annotations[list]);
@@ -89,12 +89,12 @@ OwnerNotes& notes_of(PassState& pass) {
   return notes;
 }
 
-Json changes_to_notes(PassState& pass, const Client& client, const Record& record, const ObjectMeta& metadata,
+Json changes_to_notes(Primary& primary, const Client& client, const Record& record, const ObjectMeta& metadata,
                       bool holds_finalizer, const std::optional<std::string>& selection) {
-  const OwnerNotes& notes = notes_of(pass);
+  const OwnerNotes& notes = notes_of(primary);
   Json changes;
   bool is_outdated = selection || (holds_finalizer && record.notes == NotesHint::none);
-  const OwnerNotes& claimed = *pass.memory().notes;
+  const OwnerNotes& claimed = *primary.memory().notes;
   for (const auto& [list, items] : notes) {
     is_outdated |= claimed.contains(list) ? claimed.at(list) != items : !items.empty();
     std::string text;
@@ -106,31 +106,32 @@ Json changes_to_notes(PassState& pass, const Client& client, const Record& recor
   if (!is_outdated) return changes;
   OwnerNotes claims = notes;
   if (selection)
-    claims[selection_annotation(pass.spec.name)] = selection->empty() ? std::set<std::string>() : std::set{*selection};
-  changes["managedFields"] = with_claims(managers_of(pass, client), pass.resource(), claims, record.deleting);
-  pass.memory().noted_selection.reset();
+    claims[selection_annotation(primary.spec.name)] =
+        selection->empty() ? std::set<std::string>() : std::set{*selection};
+  changes["managedFields"] = with_claims(managers_of(primary, client), primary.resource(), claims, record.deleting);
+  primary.memory().noted_selection.reset();
   return changes;
 }
 
-const std::string& noted_selection(PassState& pass) {
-  std::optional<std::string>& selection = pass.memory().noted_selection;
+const std::string& noted_selection(Primary& primary) {
+  std::optional<std::string>& selection = primary.memory().noted_selection;
   if (!selection) {
     const auto items =
-        items_claimed(claims_in(managers_of(pass, pass.own_client())), selection_annotation(pass.spec.name));
+        items_claimed(claims_in(managers_of(primary, primary.client)), selection_annotation(primary.spec.name));
     selection = items.empty() ? "" : *items.begin();
   }
   return *selection;
 }
 
-bool is_orphaning(PassState& pass) {
-  const Record& owner = *pass.record;
+bool is_orphaning(Primary& primary) {
+  const Record& owner = *primary.record;
   if (!owner.deleting) return false;
   if (owner.has_finalizer("orphan") || owner.notes == NotesHint::none) return owner.has_finalizer("orphan");
-  if (!pass.own.orphaning) {
-    const Json claims = claims_in(managers_of(pass, pass.own_client()));
-    pass.own.orphaning = !claims.is_null() && !member(claims, "f:finalizers").contains(orphan_claim);
+  if (!primary.own.orphaning) {
+    const Json claims = claims_in(managers_of(primary, primary.client));
+    primary.own.orphaning = !claims.is_null() && !member(claims, "f:finalizers").contains(orphan_claim);
   }
-  return *pass.own.orphaning;
+  return *primary.own.orphaning;
 }
 
 }  // namespace skeg::detail

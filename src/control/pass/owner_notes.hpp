@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "control/pass/pass_state.hpp"
+#include "control/pass/primary.hpp"
 
 // What the runtime must remember of an owner, such as the kinds of its children, is stored twice. An annotation
 // survives a backup, but not `kubectl replace`. An entry of `managedFields` survives that: it claims fields that the
@@ -13,18 +13,18 @@
 namespace skeg::detail {
 
 /// What the object's two records hold together, for the pass to change. `store_own_metadata` stores it.
-OwnerNotes& notes_of(PassState& pass);
+OwnerNotes& notes_of(Primary& primary);
 
 /// The members of `metadata` that make both records of the object current; null if they are. May read it live. An
 /// object that `holds_finalizer` gets an entry in any case. A `selection` replaces the one in it, and an empty one
 /// removes it.
-Json changes_to_notes(PassState& pass, const Client& client, const Record& record, const ObjectMeta& metadata,
+Json changes_to_notes(Primary& primary, const Client& client, const Record& record, const ObjectMeta& metadata,
                       bool holds_finalizer, const std::optional<std::string>& selection);
 
 /// The selection in the entry, or "".
-const std::string& noted_selection(PassState& pass);
+const std::string& noted_selection(Primary& primary);
 
 /// Whether the object is being deleted in a way that asks for its children to stay.
-bool is_orphaning(PassState& pass);
+bool is_orphaning(Primary& primary);
 
 }  // namespace skeg::detail

@@ -1,5 +1,7 @@
 #include "control/pass/preconditions.hpp"
 
+#include <algorithm>
+
 #include <skeg/model/json_fields.hpp>
 
 #include "support/text/json_walk.hpp"
@@ -48,6 +50,12 @@ bool was_removed(const Call& call, const ObjectMeta& reply) {
   // A Namespace also waits for the finalizers in its spec.
   const bool is_namespace = call.resource.group.empty() && call.resource.plural == "namespaces";
   return reply.finalizers.empty() && reply.deletionGracePeriodSeconds.value_or(0) == 0 && !is_namespace;
+}
+
+bool is_outdated(const ApiError& error) {
+  if (error.code() == 409 || (error.code() == 404 && !error.kind_missing())) return true;
+  const auto& details = error.status().details;
+  return error.code() == 422 && details && std::ranges::count(details->causes, "metadata.uid", &StatusCause::field) > 0;
 }
 
 }  // namespace skeg::detail

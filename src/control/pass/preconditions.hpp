@@ -22,4 +22,10 @@ std::optional<std::string> required_version(const Call& call, const Json& body);
 /// Whether the object in the reply to a write has been removed by that write.
 bool was_removed(const Call& call, const ObjectMeta& reply);
 
+/// How often a write is tried when others keep changing the object under it.
+constexpr int most_conflicts = 5;
+
+/// Whether a write failed because the object is not in the version, or of the UID, that it was meant for.
+bool is_outdated(const ApiError& error);
+
 }  // namespace skeg::detail

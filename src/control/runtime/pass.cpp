@@ -5,60 +5,62 @@
 
 #include "control/children/family.hpp"
 #include "control/pass/owner_notes.hpp"
-#include "control/pass/pass_state.hpp"
+#include "control/runtime/pass_state.hpp"
 
 namespace skeg {
 
-std::chrono::system_clock::time_point PassBase::now() const { return gateway().pass.report.started; }
+std::chrono::system_clock::time_point PassBase::now() const { return state().pass.report.started; }
 
-void PassBase::wake_after(Duration delay) { gateway().pass.wake_at(gateway().pass.now() + delay.value()); }
+void PassBase::wake_after(Duration delay) {
+  detail::Timer& timer = state().pass.timer;
+  timer.wake_at(timer.now() + delay.value());
+}
 
 void PassBase::wake_at(std::chrono::system_clock::time_point time) {
   using Wide = std::chrono::duration<long double, std::nano>;  // Exact, and cannot overflow whatever the time.
-  const auto present = gateway().pass.frozen_time ? now() : std::chrono::system_clock::now();
-  wake_after(Wide(time.time_since_epoch()) - Wide(present.time_since_epoch()));
+  wake_after(Wide(time.time_since_epoch()) - Wide(state().pass.timer.time_of_day().time_since_epoch()));
 }
 
 void PassBase::event(const std::string& reason, const std::string& note, const EventOptions& options) {
-  gateway().pass.send_event(reason, note, options);
+  state().pass.notices.send_event(reason, note, options);
 }
 
-const Log& PassBase::log() const { return gateway().pass.log; }
+const Log& PassBase::log() const { return state().pass.notices.log(); }
 
-std::stop_token PassBase::stop_token() const { return gateway().pass.stop; }
+std::stop_token PassBase::stop_token() const { return state().pass.stop; }
 
-Access PassBase::as(const Key& service_account) { return Access(gateway().pass.act_as(service_account)); }
+Access PassBase::as(const Key& service_account) { return Access(state().pass.act_as(service_account)); }
 
-Access PassBase::live() {
-  detail::PassState& pass = gateway().pass;
-  return Access(
-      pass.gateways.emplace_back(detail::AccessState{.pass = pass, .client = pass.own_client(), .live = true}));
-}
+Access PassBase::live() { return Access(state().pass.live()); }
 
 void PassBase::annotate(const std::string& name, std::string value) {
-  gateway().pass.own.annotations[name] = std::move(value);
+  state().pass.primary.own.annotations[name] = std::move(value);
 }
 
-bool PassBase::orphaning() { return is_orphaning(gateway().pass); }
+bool PassBase::orphaning() { return is_orphaning(state().pass.primary); }
 
 std::vector<Resource> PassBase::child_kinds() {
-  std::vector<Resource> kinds = untyped_child_kinds(gateway());
-  for (const detail::Use& use : gateway().pass.spec.uses) {
+  detail::Primary& primary = state().pass.primary;
+  std::vector<Resource> kinds = untyped_child_kinds(primary, client());
+  for (const detail::Use& use : primary.spec.uses) {
     if (use.owns && std::ranges::count(kinds, use.kind->resource) == 0) kinds.push_back(use.kind->resource);
   }
   return kinds;
 }
 
-std::string PassBase::redacted(std::string text) const { return gateway().pass.redactor->clean(std::move(text)); }
+std::string PassBase::redacted(std::string text) const { return state().pass.notices.masked(std::move(text)); }
 
-void PassBase::conceal(std::string_view value) { gateway().pass.redactor->conceal(value); }
+void PassBase::conceal(std::string_view value) { state().pass.redactor->conceal(value); }
 
 std::string PassBase::fingerprint_text(std::string_view text, std::string_view stored) const {
-  const detail::PassState& pass = gateway().pass;
-  const bool keeps_stored = pass.spec.fingerprints && !stored.empty() && stored == Sha256(text).hex();
-  return keeps_stored ? std::string(stored) : pass.fingerprint(text);
+  const detail::PassState& pass = state().pass;
+  if (!pass.fingerprint) {
+    throw UsageError(detail::format("the controller {} takes a fingerprint without declaring it: add .fingerprints()",
+                                    pass.primary.spec.name));
+  }
+  return !stored.empty() && stored == Sha256(text).hex() ? std::string(stored) : pass.fingerprint(text);
 }
 
-void* PassBase::working_status() const { return gateway().pass.status->get(); }
+void* PassBase::working_status() const { return state().pass.status->get(); }
 
 }  // namespace skeg

@@ -1,13 +1,17 @@
 #pragma once
 
-#include <stop_token>
+#include <exception>
 
-#include "control/pass/pass_state.hpp"
+#include "control/runtime/pass_state.hpp"
 
 namespace skeg::detail {
 
-/// Runs one pass from start to end: finalizers, the reconciler or the cleanup, pruning and the status. Fills in the
-/// report, and never throws. When `expired` fires, the reconciler's requests fail but its status is still stored.
-Ending run_pass(PassState& pass, const std::stop_token& expired);
+struct PassResult {
+  Ending ending{};
+  std::exception_ptr failure{};  ///< The first exception.
+};
+
+/// Runs one pass, from the finalizers through the reconciler to the status, and completes its report.
+PassResult run_pass(const ControllerContext& controller, const Job& job, const Clock& clock, PassReport& report);
 
 }  // namespace skeg::detail

@@ -1,81 +1,22 @@
 #pragma once
 
-#include <exception>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
-#include <skeg/client/client.hpp>
-#include <skeg/control/detail/controller_spec.hpp>
-
-#include "control/pass/fingerprinter.hpp"
-#include "control/pass/report.hpp"
-#include "control/sources/hub.hpp"
+#include "control/runtime/controllers.hpp"
+#include "control/runtime/scheduler.hpp"
 
 namespace skeg::detail {
-
-struct RuntimeOptions {
-  std::vector<std::string> namespaces{};  ///< Empty to watch all.
-  int workers = 16;
-  std::size_t shards = 1;
-  std::string instance{};  ///< This replica's name, for Events.
-  std::string home{};      ///< The operator's namespace, which tells its deployments apart.
-  std::vector<std::shared_ptr<Observer>> observers{};
-  Fingerprinter fingerprinter{};
-  ListWatch::Options watch{};
-  bool manual = false;  ///< No workers and no timers: passes come only from `Runtime::run`.
-};
-
-/// The right to reconcile one shard. The default never ends.
-struct Grant {
-  std::stop_token lost{};
-  /// Asked before each pass and each write, from any thread and possibly after the runtime has stopped.
-  std::function<bool()> held = [] { return true; };
-};
-
-struct ControllerHealth {
-  std::string name{};
-  Resource resource{};
-  Queue::Counts queue{};
-  int max_workers = 0;
-  int active = 0;
-  int stuck = 0;  ///< Past their timeout, and still not returned.
-  Duration unfinished{};
-  Duration longest_running{};
-};
-
-/// What one object waits for.
-struct ObjectStanding {
-  Queue::Standing queue{};
-  std::vector<std::string> dependencies{};
-};
-
-/// A reading of a test's clock, which stands still during a pass.
-struct TestTime {
-  Instant instant{};
-  std::chrono::system_clock::time_point wall{};
-};
-
-/// A pass that a test runs on its own thread.
-struct ManualPass {
-  Engine::Dispatch dispatch{};
-  TestTime time{};
-  std::stop_token lost{};     ///< As in a `Grant`.
-  std::stop_token expired{};  ///< Stands in for the controller's timeout.
-
-  // Set when it ends.
-  PassReport report{};
-  std::exception_ptr failure{};
-};
 
 /// Runs controllers: their caches, queues, workers and timers. Thread-safe.
 class Runtime {
  public:
   /// Throws `UsageError` for declarations that cannot work. Nothing is sent yet.
-  Runtime(Client client, const std::vector<std::shared_ptr<const ControllerSpec>>& controllers, RuntimeOptions options);
+  Runtime(const Client& client, const std::vector<std::shared_ptr<const ControllerSpec>>& controllers,
+          const RuntimeOptions& options);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime() { stop(now()); }
@@ -107,14 +48,8 @@ class Runtime {
   /// Nothing if this replica does not reconcile the object.
   std::optional<ObjectStanding> standing(const std::string& controller, const Key& key) const;
 
-  /// For a test that takes passes from the engine itself, in place of `acquire`.
-  Hub& hub();
-
-  /// Runs such a pass, and tells the engine how it ended.
-  void run(ManualPass& pass);
-
  private:
-  class Core;
+  struct Core;
   std::shared_ptr<Core> core_;  // Shared with workers, since a stuck one may outlive this object.
 };
 

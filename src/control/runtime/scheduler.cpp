@@ -4,19 +4,16 @@
 #include <system_error>
 #include <utility>
 
+#include "support/backoff.hpp"
+
 namespace skeg::detail {
 namespace {
 
 // After its requests are cancelled, a pass that is not stuck in its own code needs only moments to unwind.
 constexpr std::chrono::seconds time_to_unwind{2};
+constexpr std::chrono::milliseconds pause_without_threads{100};
 
 }  // namespace
-
-ShardTerm::ShardTerm(Grant given)
-    : grant(std::move(given)), on_loss_(grant.lost, [this] {
-        leaving.request_stop();
-        aborted.request_stop();
-      }) {}
 
 void Scheduler::add_controller(int workers, Duration timeout) {
   Pool& pool = pools_.emplace_back();
@@ -25,7 +22,7 @@ void Scheduler::add_controller(int workers, Duration timeout) {
 }
 
 void Scheduler::start(Work work, std::weak_ptr<void> keep_alive) {
-  const std::scoped_lock lock(hub_.mutex());
+  const std::scoped_lock lock(mutex_);
   work_ = std::move(work);
   keep_alive_ = std::move(keep_alive);
   running_ = true;
@@ -33,31 +30,52 @@ void Scheduler::start(Work work, std::weak_ptr<void> keep_alive) {
 }
 
 void Scheduler::dispatch() {
-  if (!running_) return;
-  for (ControllerId controller = 0; controller < pools_.size(); ++controller) {
+  const std::scoped_lock lock(mutex_);
+  wake_workers();
+}
+
+// One at a time: a worker that takes a pass calls this again.
+void Scheduler::wake_workers() {
+  for (ControllerId controller = 0; running_ && controller < pools_.size(); ++controller) {
     Pool& pool = pools_[controller];
-    if (!pool.has_room() || hub_.engine().startable(controller) == 0) continue;
-    // One at a time: a worker that takes a pass calls this again.
+    if (!pool.has_room() || hub_.with_engine([&](Engine& engine) { return engine.startable(controller); }) == 0)
+      continue;
     if (pool.idle > 0) {
       pool.wake.notify_one();
-      continue;
-    }
-    Worker& worker = pool.workers.emplace_back();
-    try {
-      worker.thread =
-          std::thread([this, controller, &worker, owner = keep_alive_.lock()] { run_worker(controller, worker); });
-      ++pool.idle;
-    } catch (const std::system_error&) {
-      pool.workers.pop_back();  // Out of threads: the busy workers get to it.
+    } else if (!std::exchange(pool.lacks_worker, true)) {
+      clock_wake_.notify_one();
     }
   }
 }
 
+/// Whether it let go of the lock to start one.
+bool Scheduler::add_workers(std::unique_lock<std::mutex>& lock) {
+  const auto pool = std::ranges::find_if(pools_, &Pool::lacks_worker);
+  if (pool == pools_.end()) return false;
+  const auto controller = static_cast<ControllerId>(pool - pools_.begin());
+  Worker& worker = pool->workers.emplace_back();
+  pool->lacks_worker = false;
+  ++pool->idle;
+  lock.unlock();
+  try {
+    std::thread thread([this, controller, &worker, owner = keep_alive_.lock()] { run_worker(controller, worker); });
+    lock.lock();
+    worker.thread = std::move(thread);
+  } catch (const std::system_error&) {
+    std::this_thread::sleep_for(pause_without_threads);  // The busy workers get to it meanwhile.
+    lock.lock();
+    pool->workers.pop_back();
+    --pool->idle;
+  }
+  return true;
+}
+
 void Scheduler::run_worker(ControllerId controller, Worker& worker) {
-  std::unique_lock lock(hub_.mutex());
+  std::unique_lock lock(mutex_);
   Pool& pool = pools_[controller];
   while (running_) {
-    if (auto taken = pool.has_room() ? hub_.engine().take(controller, now()) : std::nullopt) {
+    if (auto taken = pool.has_room() ? hub_.with_engine([&](Engine& engine) { return engine.take(controller, now()); })
+                                     : std::nullopt) {
       run_job(pool, worker, std::move(*taken), lock);
     } else {
       pool.wake.wait(lock);
@@ -66,15 +84,14 @@ void Scheduler::run_worker(ControllerId controller, Worker& worker) {
 }
 
 void Scheduler::run_job(Pool& pool, Worker& worker, Engine::Dispatch taken, std::unique_lock<std::mutex>& lock) {
-  Engine& engine = hub_.engine();
   Job job{.dispatch = std::move(taken), .started = now()};
-  job.term = terms_.at(shard_of(job.dispatch.subject.key, engine.shard_count()));
-  job.deadline = job.started + pool.timeout.value();
+  job.term = terms_.at(shard_of(job.dispatch.subject.key, shard_count_));
+  worker.deadline = job.started + pool.timeout.value();
   worker.job = &job;
   --pool.idle;
   ++pool.active;
-  if (job.deadline < clock_wakes_at_) clock_wake_.notify_one();
-  dispatch();
+  if (worker.deadline < clock_wakes_at_) clock_wake_.notify_one();
+  wake_workers();
 
   lock.unlock();
   const Ending ending = work_(job);
@@ -84,34 +101,37 @@ void Scheduler::run_job(Pool& pool, Worker& worker, Engine::Dispatch taken, std:
   worker.job = nullptr;
   ++pool.idle;
   --pool.active;
-  pool.stuck -= job.stuck ? 1 : 0;
-  engine.finish(job.dispatch, ending, now(), jitter());
-  const auto due = engine.queue(job.dispatch.subject.controller).next_deadline();
+  pool.stuck -= std::exchange(worker.stuck, false) ? 1 : 0;
+  const auto due = hub_.with_engine([&](Engine& engine) {
+    engine.finish(job.dispatch, ending, now(), jitter());
+    return engine.queue(job.dispatch.subject.controller).next_deadline();
+  });
   if (due && *due < clock_wakes_at_) clock_wake_.notify_one();
   job_ended_.notify_all();
 }
 
 void Scheduler::keep_time() {
-  std::unique_lock lock(hub_.mutex());
+  std::unique_lock lock(mutex_);
   while (running_) {
     const Instant time = now();
-    clock_wakes_at_ = hub_.engine().expire(time).value_or(time + std::chrono::hours{1});
+    clock_wakes_at_ =
+        hub_.with_engine([&](Engine& engine) { return engine.expire(time); }).value_or(time + std::chrono::hours{1});
     std::vector<std::stop_source> overdue;
     for (Pool& pool : pools_) {
-      for (const Worker& worker : pool.workers) {
-        if (worker.job == nullptr || worker.job->stuck) continue;
-        if (worker.job->deadline > time) {
-          clock_wakes_at_ = std::min(clock_wakes_at_, worker.job->deadline);
+      for (Worker& worker : pool.workers) {
+        if (worker.job == nullptr || worker.stuck) continue;
+        if (worker.deadline > time) {
+          clock_wakes_at_ = std::min(clock_wakes_at_, worker.deadline);
           continue;
         }
-        worker.job->stuck = true;
+        worker.stuck = true;
         ++pool.stuck;
         overdue.insert(overdue.end(), {worker.job->expired, worker.job->stopping});
       }
     }
-    dispatch();
+    wake_workers();
     if (overdue.empty()) {
-      clock_wake_.wait_until(lock, clock_wakes_at_);
+      if (!add_workers(lock)) clock_wake_.wait_until(lock, clock_wakes_at_);
       continue;
     }
     lock.unlock();  // Stop callbacks may be users' code.
@@ -122,26 +142,25 @@ void Scheduler::keep_time() {
 
 void Scheduler::acquire(std::size_t shard, Grant grant) {
   auto term = std::make_shared<ShardTerm>(std::move(grant));
-  hub_.change_engine([&](Engine& engine) {
-    terms_[shard].swap(term);
-    engine.hold(shard, now());
-  });
+  const std::scoped_lock lock(mutex_);
+  terms_[shard].swap(term);
+  hub_.with_engine([&](Engine& engine) { engine.hold(shard, now()); });
+  wake_workers();
 }
 
 bool Scheduler::release(std::optional<std::size_t> shard, Instant deadline, const std::function<void()>& before_abort) {
   std::vector<std::shared_ptr<ShardTerm>> ending;
-  std::unique_lock lock(hub_.mutex());
+  std::unique_lock lock(mutex_);
   std::erase_if(terms_, [&](const auto& entry) {
     if (shard && *shard != entry.first) return false;
-    hub_.engine().drop(entry.first);
+    hub_.with_engine([&](Engine& engine) { engine.drop(entry.first); });
     ending.push_back(entry.second);
     return true;
   });
   const auto all_ended = [&] {
     return std::ranges::all_of(pools_, [&](const Pool& pool) {
       return std::ranges::none_of(pool.workers, [&](const Worker& worker) {
-        return worker.job != nullptr &&
-               (!shard || shard_of(worker.job->dispatch.subject.key, hub_.engine().shard_count()) == *shard);
+        return worker.job != nullptr && (!shard || shard_of(worker.job->dispatch.subject.key, shard_count_) == *shard);
       });
     });
   };
@@ -159,35 +178,37 @@ bool Scheduler::release(std::optional<std::size_t> shard, Instant deadline, cons
 }
 
 void Scheduler::stop() {
+  std::unique_lock lock(mutex_);
+  if (!std::exchange(running_, false)) return;
+  clock_wake_.notify_all();
+  lock.unlock();
+  clock_.join();  // It may be starting a worker.
+
   std::vector<std::thread> threads;
-  {
-    const std::scoped_lock lock(hub_.mutex());
-    if (!std::exchange(running_, false)) return;
-    threads.push_back(std::move(clock_));
-    clock_wake_.notify_all();
-    for (Pool& pool : pools_) {
-      pool.wake.notify_all();
-      for (Worker& worker : pool.workers) {
-        if (worker.job != nullptr) {
-          worker.thread.detach();
-        } else {
-          threads.push_back(std::move(worker.thread));
-        }
+  lock.lock();
+  for (Pool& pool : pools_) {
+    pool.wake.notify_all();
+    for (Worker& worker : pool.workers) {
+      if (worker.job != nullptr) {
+        worker.thread.detach();
+      } else {
+        threads.push_back(std::move(worker.thread));
       }
     }
   }
+  lock.unlock();
   for (std::thread& thread : threads) thread.join();
 }
 
 bool Scheduler::is_alive() {
-  const std::scoped_lock lock(hub_.mutex());
+  const std::scoped_lock lock(mutex_);
   return std::ranges::all_of(pools_, [](const Pool& pool) { return pool.stuck <= pool.spare(); });
 }
 
 void Scheduler::describe(ControllerId controller, ControllerHealth& health) {
-  const std::scoped_lock lock(hub_.mutex());
+  const std::scoped_lock lock(mutex_);
   const Pool& pool = pools_[controller];
-  health.queue = hub_.engine().queue(controller).counts();
+  health.queue = hub_.with_engine([&](Engine& engine) { return engine.queue(controller).counts(); });
   health.max_workers = pool.limit;
   health.active = pool.active;
   health.stuck = pool.stuck;

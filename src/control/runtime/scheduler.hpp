@@ -4,47 +4,36 @@
 #include <deque>
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <stop_token>
 #include <thread>
 #include <vector>
 
-#include "control/runtime/runtime.hpp"
+#include "control/runtime/job.hpp"
+#include "control/sources/hub.hpp"
 
 namespace skeg::detail {
 
-/// One spell of holding a shard.
-struct ShardTerm {
-  explicit ShardTerm(Grant given);
-
-  bool may_write() const { return !aborted.stop_requested() && grant.held(); }
-
-  Grant grant;
-  std::stop_source leaving;  ///< Asks passes to end.
-  std::stop_source aborted;  ///< Cancels their requests.
-
- private:
-  std::stop_callback<std::function<void()>> on_loss_;
+struct ControllerHealth {
+  std::string name{};
+  Resource resource{};
+  Queue::Counts queue{};
+  int max_workers = 0;
+  int active = 0;
+  int stuck = 0;  ///< Past their timeout, and still not returned.
+  Duration unfinished{};
+  Duration longest_running{};
 };
 
-/// A pass that a worker has taken.
-struct Job {
-  Engine::Dispatch dispatch{};
-  std::shared_ptr<const ShardTerm> term{};
-  Instant started{};
-  Instant deadline{};
-  std::stop_source stopping{};  ///< What the reconciler sees.
-  std::stop_source expired{};   ///< Fires at the deadline, and after the pass.
-  bool stuck = false;
-};
-
-/// The threads of a runtime: workers, started on need, and one that keeps the time. All state is guarded by the hub's
-/// lock.
+/// The threads of a runtime: workers, and a timekeeper that starts them on need. Its lock is taken before the hub's.
 class Scheduler {
  public:
   using Work = std::function<Ending(Job&)>;
 
-  explicit Scheduler(Hub& hub) : hub_(hub) {}
+  explicit Scheduler(Hub& hub)
+      : hub_(hub), shard_count_(hub.with_engine([](Engine& engine) { return engine.shard_count(); })) {}
 
   /// In the order of the engine's controllers, before `start`.
   void add_controller(int workers, Duration timeout);
@@ -52,7 +41,7 @@ class Scheduler {
   /// Each worker holds `keep_alive`, which must own this scheduler, its hub and all that `work` uses.
   void start(Work work, std::weak_ptr<void> keep_alive);
 
-  /// Wakes or starts a worker for each controller that has a pass to start. Only under the lock.
+  /// Wakes or starts a worker for each controller that has a pass to start.
   void dispatch();
 
   void acquire(std::size_t shard, Grant grant);
@@ -70,6 +59,8 @@ class Scheduler {
   struct Worker {
     std::thread thread{};
     Job* job = nullptr;
+    Instant deadline{};
+    bool stuck = false;
   };
 
   struct Pool {
@@ -80,19 +71,25 @@ class Scheduler {
     int idle = 0;
     int active = 0;
     int stuck = 0;
+    bool lacks_worker = false;
 
     /// A stuck pass gets a replacement, up to this many.
     int spare() const { return std::max(limit, 4); }
     bool has_room() const { return active < limit + std::min(stuck, spare()); }
   };
 
+  void wake_workers();
+  bool add_workers(std::unique_lock<std::mutex>& lock);
   void run_worker(ControllerId controller, Worker& worker);
   void run_job(Pool& pool, Worker& worker, Engine::Dispatch taken, std::unique_lock<std::mutex>& lock);
   void keep_time();
 
   Hub& hub_;
+  const std::size_t shard_count_;
   Work work_;
   std::weak_ptr<void> keep_alive_;
+
+  std::mutex mutex_;
   std::deque<Pool> pools_;
   std::map<std::size_t, std::shared_ptr<ShardTerm>> terms_;
   std::condition_variable job_ended_;

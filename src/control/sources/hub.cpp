@@ -5,6 +5,16 @@
 #include "support/exception_text.hpp"
 
 namespace skeg::detail {
+namespace {
+
+std::vector<SourceId> ids_of(const std::vector<WatchSource*>& sources) {
+  std::vector<SourceId> ids;
+  ids.reserve(sources.size());
+  for (const WatchSource* source : sources) ids.push_back(source->id());
+  return ids;
+}
+
+}  // namespace
 
 RecordPtr WatchSource::find(const Key& key) {
   return hub_.with_engine([&](Engine& engine) { return engine.store(id_).find(key); });
@@ -50,32 +60,52 @@ void WatchSource::report(const Freshness& freshness, const std::exception_ptr& e
 Hub::Hub(Client client, std::size_t shard_count, ListWatch::Options watch_options)
     : client_(std::move(client)), watch_options_(watch_options), engine_(shard_count) {}
 
+std::vector<RecordPtr> Hub::search(const Subject& subject, SourceId source, const Filter& filter) {
+  std::unique_lock lock(mutex_);
+  if (!engine_.store(source).wants_index(filter)) return engine_.search(subject, source, filter);
+  lock.unlock();
+
+  const std::scoped_lock indexing(indexing_mutex_);
+  auto draft = with_engine([&](Engine& engine) {
+    const Store& store = engine.store(source);
+    return store.wants_index(filter) ? std::optional(store.draft_index(filter)) : std::nullopt;
+  });
+  if (draft) draft->build();
+  return with_engine([&](Engine& engine) {
+    if (draft) engine.adopt_index(source, *draft);
+    return engine.search(subject, source, filter);
+  });
+}
+
 WatchSource& Hub::open(const Scope& scope) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock threads(threads_mutex_);
+  std::unique_lock lock(mutex_);
   const auto existing = std::ranges::find(sources_, scope, &WatchSource::scope);
   if (existing != sources_.end()) return *existing;
   WatchSource& source = sources_.emplace_back(*this, engine_.add_source(), scope);
-  if (running_) start_reflector(source);
+  const bool starts_now = running_;
+  lock.unlock();
+  if (starts_now) start_reflector(source);
   return source;
 }
 
-void Hub::start(std::function<void()> on_change) {
-  const std::scoped_lock lock(mutex_);
-  on_change_ = std::move(on_change);
-  running_ = true;
-  for (WatchSource& source : sources_) start_reflector(source);
+void Hub::start(std::function<void()> on_startable) {
+  const std::scoped_lock threads(threads_mutex_);
+  on_startable_ = std::move(on_startable);
+  with_engine([&](Engine&) { running_ = true; });
+  for (WatchSource* source : all_sources()) start_reflector(*source);
 }
 
 void Hub::stop() {
-  std::vector<std::unique_ptr<Reflector>> reflectors;  // Their threads need the lock in order to end.
-  const std::scoped_lock lock(mutex_);
-  running_ = false;
-  for (WatchSource& source : sources_) {
-    if (!source.reflector_) continue;
-    source.reflector_->request_stop();
-    reflectors.push_back(std::move(source.reflector_));
-  }
+  std::vector<std::unique_ptr<Reflector>> reflectors;  // They are joined last, under no lock.
+  const std::scoped_lock threads(threads_mutex_);
+  with_engine([&](Engine&) { running_ = false; });
   source_progressed_.notify_all();
+  for (WatchSource* source : all_sources()) {
+    if (!source->reflector_) continue;
+    source->reflector_->request_stop();
+    reflectors.push_back(std::move(source->reflector_));
+  }
 }
 
 void Hub::await_synced(const std::vector<WatchSource*>& sources, Instant deadline, const std::stop_token& stop) {
@@ -92,14 +122,17 @@ void Hub::await_synced(const std::vector<WatchSource*>& sources, Instant deadlin
 }
 
 bool Hub::catch_up(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
   // An idle watch never says that it is up to date, so only a list can.
   std::vector<std::pair<WatchSource*, std::uint64_t>> awaited;
-  for (WatchSource& source : sources_) {
-    if (!source.reflector_) continue;
-    awaited.emplace_back(&source, source.lists_begun_);
-    source.reflector_->relist();
+  {
+    const std::scoped_lock threads(threads_mutex_);
+    for (WatchSource* source : all_sources()) {
+      if (!source->reflector_) continue;
+      awaited.emplace_back(source, with_engine([&](Engine&) { return source->lists_begun_; }));
+      source->reflector_->relist();
+    }
   }
+  std::unique_lock lock(mutex_);
   const auto has_answered = [](const auto& entry) {
     return std::max(entry.first->last_list_ended_, entry.first->last_list_failed_) > entry.second;
   };
@@ -113,38 +146,35 @@ bool Hub::catch_up(const std::stop_token& stop) {
   return running_ && !stop.stop_requested();
 }
 
+Observations Hub::observations_of(const std::vector<WatchSource*>& sources, const RecordPtr& reply) {
+  Observations observations;
+  observations.reserve(sources.size());
+  for (const WatchSource* source : sources) observations.emplace_back(source->id(), source->intake_.from_reply(reply));
+  return observations;
+}
+
 void Hub::learn(const Resource& resource, const RecordPtr& reply, const std::optional<ConditionalWrite>& write) {
-  std::vector<std::pair<SourceId, Observation>> observations;
-  for (const WatchSource* source : covering(resource, reply->key.namespace_)) {
-    observations.emplace_back(source->id(), source->intake_.from_reply(reply));
-  }
-  change_engine([&](Engine& engine) {
-    for (const auto& [source, observation] : observations) {
-      engine.learn(source, observation, now());
-      if (!write) continue;
-      engine.tracker().wrote(write->writer, {source, reply->key}, write->from,
-                             observation.record ? reply->version : "");
-    }
-  });
+  const Observations object = observations_of(covering(resource, reply->key.namespace_), reply);
+  change_engine([&](Engine& engine) { engine.learn(object, write, now()); });
 }
 
 void Hub::mark_deleted(const Resource& resource, const Key& key, const std::vector<std::string>& uids,
                        const std::optional<ConditionalWrite>& write) {
-  const std::vector<WatchSource*> sources = covering(resource, key.namespace_);
-  change_engine([&](Engine& engine) {
-    for (const WatchSource* source : sources) {
-      for (const std::string& uid : uids) engine.mark_deleted(source->id(), key, uid, now());
-      if (write) engine.tracker().wrote(write->writer, {source->id(), key}, write->from, "");
-    }
-  });
+  const std::vector<SourceId> sources = ids_of(covering(resource, key.namespace_));
+  change_engine([&](Engine& engine) { engine.mark_deleted(sources, key, uids, write, now()); });
 }
 
 std::vector<std::string> Hub::cached_uids(const Resource& resource, const Key& key) {
-  std::vector<std::string> uids;
-  for (WatchSource* source : covering(resource, key.namespace_)) {
-    if (const RecordPtr record = source->find(key)) uids.push_back(record->uid);
-  }
-  return uids;
+  const std::vector<SourceId> sources = ids_of(covering(resource, key.namespace_));
+  return with_engine([&](Engine& engine) { return engine.cached_uids(sources, key); });
+}
+
+void Hub::learn_from_read(const Resource& resource, const Key& key, std::vector<std::string> earlier,
+                          const RecordPtr& reply) {
+  const std::vector<WatchSource*> sources = covering(resource, key.namespace_);
+  const std::vector<SourceId> ids = ids_of(sources);
+  const Observations object = reply ? observations_of(sources, reply) : Observations{};
+  change_engine([&](Engine& engine) { engine.learn_from_read(ids, key, std::move(earlier), object, now()); });
 }
 
 bool Hub::is_cached(const Resource& resource, const std::string& namespace_) {
@@ -182,6 +212,14 @@ std::vector<WatchSource*> Hub::covering(const Resource& resource, const std::str
     }
   }
   return found;
+}
+
+std::vector<WatchSource*> Hub::all_sources() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<WatchSource*> all;
+  all.reserve(sources_.size());
+  for (WatchSource& source : sources_) all.push_back(&source);
+  return all;
 }
 
 void Hub::start_reflector(WatchSource& source) {

@@ -42,19 +42,12 @@ class WatchSource final : ReflectorSink {
   SourceId id_;
   Intake intake_;
 
-  // Guarded by the hub's mutex.
-  std::unique_ptr<Reflector> reflector_;
+  std::unique_ptr<Reflector> reflector_;  // Guarded by the hub's `threads_mutex_`, and the rest by its `mutex_`.
   bool synced_ = false;
   std::exception_ptr error_;
   std::uint64_t lists_begun_ = 0;
   std::uint64_t last_list_ended_ = 0;
   std::uint64_t last_list_failed_ = 0;
-};
-
-/// A write that could only succeed on one version, made by a running pass.
-struct ConditionalWrite {
-  Subject writer{};
-  std::string from{};  ///< Empty for a creation.
 };
 
 struct SourceHealth {
@@ -66,36 +59,38 @@ struct SourceHealth {
   std::uint64_t lists = 0;
 };
 
-/// The engine, the one lock that guards it, and the watches that feed it. Nothing under the lock blocks, decodes or
-/// runs users' code.
+/// The engine, the lock that guards it, and the watches that feed it. Nothing under that lock blocks, decodes, sorts,
+/// builds an index, starts a thread or runs users' code.
 class Hub {
  public:
   Hub(Client client, std::size_t shard_count, ListWatch::Options watch_options);
   ~Hub() { stop(); }
 
-  std::mutex& mutex() { return mutex_; }
-
-  /// Only under the lock.
-  Engine& engine() { return engine_; }
-
-  template <class Reader>
-  auto with_engine(Reader reader) {
+  /// Runs `action` under the lock.
+  template <class Action>
+  auto with_engine(Action action) {
     const std::scoped_lock lock(mutex_);
-    return reader(engine_);
+    return action(engine_);
   }
 
-  template <class Writer>
-  void change_engine(Writer writer) {
-    const std::scoped_lock lock(mutex_);
-    writer(engine_);
-    if (running_) on_change_();
+  /// The same for a change after which a pass may be ready to start.
+  template <class Action>
+  void change_engine(Action action) {
+    std::unique_lock lock(mutex_);
+    action(engine_);
+    if (!running_ || !engine_.has_startable()) return;
+    lock.unlock();
+    on_startable_();
   }
+
+  /// `Engine::search`, with an index for the filter.
+  std::vector<RecordPtr> search(const Subject& subject, SourceId source, const Filter& filter);
 
   /// The source of this scope, which starts watching at once if the hub has started.
   WatchSource& open(const Scope& scope);
 
-  /// Until `stop`, `on_change` is called under the lock whenever a pass may have become ready to start.
-  void start(std::function<void()> on_change);
+  /// `on_startable` is called under no lock of the hub's, and may still be called for a moment after `stop`.
+  void start(std::function<void()> on_startable);
   void stop();
 
   /// Waits for these sources to be filled. Throws what keeps one from it, `TimedOut` or `Cancelled`.
@@ -112,8 +107,10 @@ class Hub {
   void mark_deleted(const Resource& resource, const Key& key, const std::vector<std::string>& uids,
                     const std::optional<ConditionalWrite>& write = {});
 
-  /// The UIDs that the caches show under a key: what a later deletion or 404 proves to be gone.
+  /// These two are as in `Engine`. A null `reply` stands for a 404.
   std::vector<std::string> cached_uids(const Resource& resource, const Key& key);
+  void learn_from_read(const Resource& resource, const Key& key, std::vector<std::string> earlier,
+                       const RecordPtr& reply);
 
   bool is_cached(const Resource& resource, const std::string& namespace_);
 
@@ -124,11 +121,17 @@ class Hub {
   friend class WatchSource;
 
   std::vector<WatchSource*> covering(const Resource& resource, const std::string& namespace_);
+  std::vector<WatchSource*> all_sources();
   void start_reflector(WatchSource& source);
+  static Observations observations_of(const std::vector<WatchSource*>& sources, const RecordPtr& reply);
 
   Client client_;
   ListWatch::Options watch_options_;
-  std::function<void()> on_change_;
+  std::function<void()> on_startable_;
+
+  // Each of these two is taken before `mutex_`.
+  std::mutex threads_mutex_;
+  std::mutex indexing_mutex_;  // So that passes which need one index do not all build it.
 
   std::mutex mutex_;
   std::condition_variable_any source_progressed_;

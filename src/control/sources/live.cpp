@@ -3,20 +3,17 @@
 namespace skeg::detail {
 
 RecordPtr read_live(Hub& hub, const Client& client, const Resource& resource, const Key& key) {
-  // Only what was cached before the request is proved gone by it; a later arrival may be a successor.
   std::vector<std::string> earlier = hub.cached_uids(resource, key);
   RecordPtr record;
   try {
     const Reply reply = send(client, {.resource = resource, .verb = Verb::get, .key = key});
     record = record_of(reply.format, reply.body);
-    std::erase(earlier, record->uid);
   } catch (const ApiError& error) {
     if (error.code() != 404 || error.kind_missing()) throw;
   } catch (const ParseError& error) {
     throw ParseError(format("cannot read {}: {}", describe(resource, key), error.what()));
   }
-  if (!earlier.empty()) hub.mark_deleted(resource, key, earlier);
-  if (record) hub.learn(resource, record);
+  hub.learn_from_read(resource, key, std::move(earlier), record);
   return record;
 }
 

@@ -6,6 +6,7 @@
 #include <skeg/model/time.hpp>
 
 #include "control/events/reason.hpp"
+#include "control/pass/preconditions.hpp"
 #include "model/json/outline.hpp"
 #include "model/json/patch.hpp"
 #include "support/text/json_walk.hpp"
@@ -41,30 +42,31 @@ void mask_conditions(Redactor& redactor, const Json& before, Json& after) {
 
 }  // namespace
 
-void store_status(PassState& pass, const Client& client, const void* original, const StatusEdit::Progress& progress) {
-  const StatusShape& shape = pass.spec.status;
+void store_status(const Primary& primary, const Client& client, const StatusChange& change, Redactor& redactor) {
+  const auto& [original, edited, progress, time] = change;
+  const StatusShape& shape = primary.spec.status;
   if (shape.type == nullptr) return;
-  const bool automatic = pass.spec.is_own_kind();
-  if (!automatic && (original == nullptr || equal_values(*shape.type, original, pass.status->get()))) return;
+  const bool automatic = primary.spec.is_own_kind();
+  if (!automatic && (original == nullptr || equal_values(*shape.type, original, edited))) return;
 
-  StatusEdit edit{.generation = pass.record->generation,
+  StatusEdit edit{.generation = primary.record->generation,
                   .sets_observed_generation = automatic && shape.has_observed_generation,
                   .stamps_conditions = automatic && shape.has_conditions,
-                  .now = shape.has_conditions ? Time(pass.report.started).str() : ""};
-  if (edit.stamps_conditions && !pass.spec.own_conditions) {
+                  .now = shape.has_conditions ? Time(time).str() : ""};
+  if (edit.stamps_conditions && !primary.spec.own_conditions) {
     edit.progress = {progress.state, as_reason(progress.reason), to_valid_utf8(progress.message, longest_message)};
   }
-  Json stored = stored_status(*pass.record, *pass.spec.kind);
+  Json stored = stored_status(*primary.record, *primary.spec.kind);
   if (original != nullptr) {
     edit.before = encode_tree(*shape.type, original);
-    edit.after = encode_tree(*shape.type, pass.status->get());
-    mask_conditions(*pass.redactor, edit.before, edit.after);
+    edit.after = encode_tree(*shape.type, edited);
+    mask_conditions(redactor, edit.before, edit.after);
     if (automatic) edit.before = only_stored(std::move(edit.before), stored);
   }
 
-  RecordPtr current = pass.newest();
+  RecordPtr current = primary.newest();
   for (int attempt = 1; current; ++attempt) {
-    if (current->version != pass.record->version) stored = stored_status(*current, *pass.spec.kind);
+    if (current->version != primary.record->version) stored = stored_status(*current, *primary.spec.kind);
     Json difference = merge_diff(stored, merge_status(edit, stored));
     if (difference.empty()) return;
     // The server ignores a UID here, so only the version keeps the status off a successor.
@@ -73,18 +75,18 @@ void store_status(PassState& pass, const Client& client, const void* original, c
     patch["metadata"]["uid"] = current->uid;
     patch["status"] = std::move(difference);
     try {
-      send(client, {.resource = pass.resource(),
+      send(client, {.resource = primary.resource(),
                     .verb = Verb::patch,
-                    .key = pass.key(),
+                    .key = primary.key(),
                     .subresource = "status",
                     .body = dump_json(patch)});
       return;
     } catch (const ApiError& error) {
       if (!is_outdated(error) || attempt == most_conflicts) throw;
-      current = pass.refresh(client);
+      current = primary.refresh(client);
       if (error.code() == 404 && current) {
         throw Error(
-            format("{} has no status subresource: install the CRD that `crds` prints", pass.resource().full_name()));
+            format("{} has no status subresource: install the CRD that `crds` prints", primary.resource().full_name()));
       }
     }
   }

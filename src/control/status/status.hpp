@@ -1,14 +1,22 @@
 #pragma once
 
-#include <optional>
+#include <chrono>
 
-#include "control/pass/pass_state.hpp"
+#include "control/pass/primary.hpp"
+#include "control/pass/redactor.hpp"
 #include "control/status/merge.hpp"
 
 namespace skeg::detail {
 
-/// Stores what the pass changed in the status, with the fields and conditions that the runtime fills in. Sends nothing
-/// if that is what is stored. `original` is the status that the pass began with, or null if it could not be decoded.
-void store_status(PassState& pass, const Client& client, const void* original, const StatusEdit::Progress& progress);
+/// What a pass has made of its object's status.
+struct StatusChange {
+  const void* original = nullptr;  ///< As the reconciler was given it. Null, like the next, if the object did not fit.
+  const void* edited = nullptr;
+  StatusEdit::Progress progress{};
+  std::chrono::system_clock::time_point time{};
+};
+
+/// Stores that on top of whatever others have stored meanwhile. Sends nothing if the result is what is there.
+void store_status(const Primary& primary, const Client& client, const StatusChange& change, Redactor& redactor);
 
 }  // namespace skeg::detail

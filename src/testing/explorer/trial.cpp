@@ -250,7 +250,7 @@ class Trial {
       return resource.plural != lagging_ && written.contains(resource.full_name());
     });
     saboteur_->begin_pass([this] { operator_->cut_off(); });
-    const std::optional<ManualPass> pass = operator_->run_next();
+    const std::optional<FinishedPass> pass = operator_->run_next();
     const Saboteur::PassWrites writes = saboteur_->end_pass();
     ledger_->rethrow_refusal();
     if (!pass) return std::nullopt;

@@ -17,6 +17,7 @@ class StoreTest : public ::testing::Test {
  protected:
   Store::Listed list(std::vector<RecordPtr> records, const std::string& version) {
     store.begin_list();
+    sort_by_key(records);
     return store.end_list(std::move(records), version);
   }
 

@@ -34,6 +34,7 @@ class EngineTest : public ::testing::Test {
 
   void list(SourceId source, std::vector<RecordPtr> records, const std::string& version) {
     engine.begin_list(source);
+    sort_by_key(records);
     engine.end_list(source, std::move(records), version, time);
     engine.set_freshness(source, {.broken = false});
   }

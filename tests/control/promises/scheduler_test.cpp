@@ -20,6 +20,7 @@ struct Workshop {
       records.push_back(
           std::make_shared<const Record>(summarize({.name = key_number(i).name, .resourceVersion = "1"})));
     }
+    sort_by_key(records);
     hub.with_engine([&](Engine& engine) {
       const SourceId source = engine.add_source();
       engine.add_controller({.primary = {source}});

@@ -105,6 +105,7 @@ void Feed::end_list() {
   if (caches_.is_misled(cache_)) noticed_restore_ = rewound;
   position_ = cursor_ = listed_at_;
   missed_until_ = {};
+  detail::sort_by_key(listed_);
   world_.engine.end_list(cache_, std::exchange(listed_, {}), std::to_string(cursor_), world_.now);
   machine_.listed(std::to_string(cursor_), world_.now);
   caches_.list_ended(cache_, cursor_);

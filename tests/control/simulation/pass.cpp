@@ -8,7 +8,9 @@ namespace {
 using By = Query::By;
 using detail::Ending;
 
-std::string text_of(Version version) { return version == 0 ? "" : std::to_string(version); }
+std::vector<SourceId> caches_of(Kind kind) {
+  return kind == parent ? std::vector<SourceId>{parents} : std::vector<SourceId>{things, selected_things};
+}
 
 }  // namespace
 
@@ -64,12 +66,13 @@ void Pass::lose_connection() {
 }
 
 void Pass::confirm() {
-  std::vector<detail::UnconfirmedWrite>& unconfirmed = dispatch_.memory->unconfirmed;
-  if (unconfirmed.empty()) {
+  const detail::UnconfirmedWrites& writes = dispatch_.memory->unconfirmed;
+  if (writes.empty()) {
     phase_ = Phase::random;
-  } else {
-    send(unconfirmed.back().resource.namespaced ? thing : parent, slot_of(unconfirmed.back().key), std::nullopt);
+    return;
   }
+  send(writes.next().resource.namespaced ? thing : parent, slot_of(writes.next().key), std::nullopt);
+  request_->confirms = true;
 }
 
 void Pass::act_at_random() {
@@ -140,6 +143,11 @@ std::vector<detail::RecordPtr> Pass::read(const Query& query) {
   world_.log(name_, "reads ", query);
   std::vector<detail::RecordPtr> found;
   if (query.is_search()) {
+    if (const detail::Store& store = world_.engine.store(query.cache); store.wants_index(query.filter())) {
+      detail::Store::IndexDraft draft = store.draft_index(query.filter());
+      draft.build();
+      world_.engine.adopt_index(query.cache, draft);
+    }
     found = world_.engine.search(dispatch_.subject, query.cache, query.filter());
   } else if (auto record = world_.engine.read(dispatch_.subject, {query.cache, key_of(query.value)})) {
     found.push_back(std::move(record));
@@ -154,19 +162,17 @@ StatePtr Pass::newest() const {
 }
 
 void Pass::send(Kind kind, Slot slot, std::optional<Write> write) {
-  request_ = {.kind = kind, .slot = slot, .write = write};
-  for (SourceId cache = 0; cache < cache_count; ++cache) {
-    const StatePtr& cached = caches_.view(cache, slot);
-    if (kind_of(cache) == kind && cached) request_->cached_uids.push_back(cached->uid);
-  }
+  request_ = {.kind = kind,
+              .slot = slot,
+              .write = write,
+              .cached_uids = world_.engine.cached_uids(caches_of(kind), key_of(slot))};
 }
 
 void Pass::advance_request() {
   Request& request = *request_;
   if (request.lost || (world_.fault() && world_.chance(60))) {
-    // A doubt's resource only has to tell the two kinds apart.
-    if (request.write)
-      dispatch_.memory->unconfirmed.push_back({{.namespaced = request.kind == thing}, key_of(request.slot)});
+    // The resource only has to tell the two kinds apart.
+    if (request.write) dispatch_.memory->unconfirmed.add({{.namespaced = request.kind == thing}, key_of(request.slot)});
     world_.log(name_, "its request times out");
     request_.reset();
     return fail();
@@ -185,56 +191,53 @@ void Pass::advance_request() {
 void Pass::receive(const Request& request) {
   world_.log(name_, "gets its reply");
   const Change& change = request.reply->change;
-  std::vector<std::uint64_t> gone = request.cached_uids;
+  const std::vector<SourceId> sources = caches_of(request.kind);
+  const Key key = key_of(request.slot);
+  std::vector<std::string> gone = request.cached_uids;
   if (!request.write) {
-    if (change.after) std::erase(gone, change.after->uid);
-    mark_deleted(request, gone, std::nullopt);
-    caches_.check();
-    passes_.check();
-    if (change.after) learn(change.after, std::nullopt);
-    std::erase_if(dispatch_.memory->unconfirmed, [&](const detail::UnconfirmedWrite& doubt) {
-      return doubt.key == key_of(request.slot) && doubt.resource.namespaced == (request.kind == thing);
-    });
+    world_.engine.learn_from_read(sources, key, gone, observations_of(change.after), world_.now);
+    acknowledge(request.kind, gone, change.after);
+    if (request.confirms) dispatch_.memory->unconfirmed.confirm_next();
     return;
   }
   if (request.reply->code != Server::Code::ok) {
-    if (request.reply->code == Server::Code::not_found && !request.write->content)
-      mark_deleted(request, gone, std::nullopt);
+    if (request.reply->code == Server::Code::not_found && !request.write->content) {
+      world_.engine.mark_deleted(sources, key, gone, std::nullopt, world_.now);
+      acknowledge(request.kind, gone, nullptr);
+    }
     // Only a restored server keeps a cache from learning the version that it conflicts with.
     if (phase_ == Phase::storing && caches_.is_any_misled()) fail();
     return send(request.kind, request.slot, std::nullopt);
   }
 
+  std::optional<detail::ConditionalWrite> write;
+  if (const auto& from = request.write->from) write = {dispatch_.subject, *from == 0 ? "" : std::to_string(*from)};
   if (change.after) {
-    learn(change.after, request.write->from);
+    world_.engine.learn(observations_of(change.after), write, world_.now);
+    acknowledge(request.kind, {}, change.after);
   } else {
-    gone.push_back(change.before->uid);
-    mark_deleted(request, gone, request.write->from);
+    gone.push_back(std::to_string(change.before->uid));
+    world_.engine.mark_deleted(sources, key, gone, write, world_.now);
+    acknowledge(request.kind, gone, nullptr);
   }
   if (request.write->from) passes_.wrote(dispatch_.subject, change);
   status_stored_ = phase_ == Phase::storing;
 }
 
-void Pass::learn(const StatePtr& state, std::optional<Version> from) {
-  for (SourceId cache = 0; cache < cache_count; ++cache) {
-    if (kind_of(cache) != state->kind) continue;
-    const detail::Observation observation = observation_of(cache, state, options_.replies_have_fingerprints);
-    world_.engine.learn(cache, observation, world_.now);
-    if (!from) continue;
-    world_.engine.tracker().wrote(dispatch_.subject, {cache, observation.key}, text_of(*from),
-                                  observation.record ? observation.version : "");
+detail::Observations Pass::observations_of(const StatePtr& state) const {
+  detail::Observations observations;
+  if (!state) return observations;
+  for (const SourceId cache : caches_of(state->kind)) {
+    observations.emplace_back(cache, observation_of(cache, state, options_.replies_have_fingerprints));
   }
-  caches_.acknowledged(*state);
+  return observations;
 }
 
-void Pass::mark_deleted(const Request& request, const std::vector<std::uint64_t>& uids, std::optional<Version> from) {
-  const Key key = key_of(request.slot);
-  for (SourceId cache = 0; cache < cache_count; ++cache) {
-    if (kind_of(cache) != request.kind) continue;
-    for (const std::uint64_t uid : uids) world_.engine.mark_deleted(cache, key, std::to_string(uid), world_.now);
-    if (from) world_.engine.tracker().wrote(dispatch_.subject, {cache, key}, text_of(*from), "");
+void Pass::acknowledge(Kind kind, const std::vector<std::string>& cached, const StatePtr& present) {
+  for (const std::string& uid : cached) {
+    if (!present || std::stoull(uid) != present->uid) caches_.acknowledged_deletion(kind, std::stoull(uid));
   }
-  for (const std::uint64_t uid : uids) caches_.acknowledged_deletion(request.kind, uid);
+  if (present) caches_.acknowledged(*present);
 }
 
 void Pass::fail() {

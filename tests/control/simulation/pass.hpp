@@ -6,7 +6,7 @@
 
 namespace skeg::simulation {
 
-/// One running pass, which tells the engine what the runner, the write guard and the hub would. While faults last it
+/// One running pass, which tells the engine what the runner and the write guard would. While faults last it
 /// starts with random reads and writes and may throw at any point. Then it stores a digest of what it reads as status.
 class Pass {
  public:
@@ -32,7 +32,8 @@ class Pass {
     Kind kind = parent;
     Slot slot = 0;
     std::optional<Write> write{};
-    std::vector<std::uint64_t> cached_uids{};
+    std::vector<std::string> cached_uids{};
+    bool confirms = false;
     std::optional<Server::Reply> reply{};
     bool lost = false;
   };
@@ -49,8 +50,8 @@ class Pass {
   void send(Kind kind, Slot slot, std::optional<Write> write);
   void advance_request();
   void receive(const Request& request);
-  void learn(const StatePtr& state, std::optional<Version> from);
-  void mark_deleted(const Request& request, const std::vector<std::uint64_t>& uids, std::optional<Version> from);
+  detail::Observations observations_of(const StatePtr& state) const;
+  void acknowledge(Kind kind, const std::vector<std::string>& cached, const StatePtr& present);
   void fail();
 
   World& world_;

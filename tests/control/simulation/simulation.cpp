@@ -232,7 +232,7 @@ class Simulation {
         require(caches_.view(cache, slot) == truth, "cache ", cache, " never caught up with ", truth);
       }
       for (ControllerId controller = 0; comparable && controller < controller_count; ++controller) {
-        // It is not woken by its status, so it cannot know of a lost write whose doubt went with a shard.
+        // It is not woken by its status, so it cannot know of an unconfirmed write that went with a shard.
         if (controller == periodic && (handed_over_ || restored_)) continue;
         const StatePtr& object = caches_.view(primary_of(controller), slot);
         require(!object || object->content.status[controller] == true_status(controller, *object),

@@ -19,7 +19,7 @@ class Faults : public Stepped {
   std::optional<Duration> next_retry() {
     for (int passes = 0; passes < 20; ++passes) {
       troubled_.catch_up();
-      const detail::ManualPass pass = troubled_.run(resource_of<Instance>(), {admin().default_namespace(), "a"}, "");
+      const detail::FinishedPass pass = troubled_.run(resource_of<Instance>(), {admin().default_namespace(), "a"}, "");
       if (pass.report.timer) return pass.report.timer;
     }
     return std::nullopt;

@@ -16,7 +16,7 @@ namespace skeg::detail {
 
 struct AccessState;
 
-using ErasedReconciler = std::function<Outcome(const void* object, AccessState& gateway)>;
+using ErasedReconciler = std::function<Outcome(const void* object, AccessState& access)>;
 
 /// How a controller uses another kind.
 struct Use {

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <stop_token>
+
+#include <skeg/model/detail/codec.hpp>
+
+#include "control/children/writing.hpp"
+#include "control/runtime/job.hpp"
+
+namespace skeg::detail {
+
+class PassState;
+
+/// What an `Access` stands for: one identity's reads and writes within a pass.
+struct AccessState {
+  AccessState(PassState& whole, Client client, bool live, Key account);
+  AccessState(const AccessState&) = delete;
+
+  PassState& pass;
+  Reader reader;
+  const Writing writing;
+  bool prunes = false;
+};
+
+/// What all the passes of one controller share.
+struct ControllerContext {
+  const ControllerSpec& spec;
+  Bindings& bindings;
+  std::shared_ptr<Hub> hub;
+  EventRecorder& events;
+  const Client& client;
+  const std::string& selection;
+  const Fingerprinter& fingerprinter;
+};
+
+/// Owns the parts of one running pass. Only the files of this folder see it, and they hand on the parts.
+class PassState {
+ public:
+  PassState(const ControllerContext& controller, const Job& job, const Clock& clock, PassReport& pass_report);
+
+  /// With the operator's own rights, from the cache or from the server.
+  AccessState& own() { return accesses_.front(); }
+  AccessState& live() { return accesses_.emplace_back(*this, primary.client, true, Key()); }
+  AccessState& act_as(const Key& service_account);
+  std::deque<AccessState>& accesses() { return accesses_; }
+
+  const std::shared_ptr<WriteGuard> guard;
+  const std::shared_ptr<Redactor> redactor = std::make_shared<Redactor>();
+  const Client lasting_client;  ///< Unlike the primary's, it still works after a timeout, to store the status.
+  Primary primary;
+  const Notices notices;
+  Timer timer;
+  const Fingerprint fingerprint;
+  const PassReport& report;
+  const std::stop_token stop;
+  std::optional<Value> status{};  ///< What `Pass::status()` edits.
+
+ private:
+  friend AccessState;
+
+  Handled handled_;
+  const Reader::Tracking tracking_;
+  std::deque<AccessState> accesses_;
+};
+
+}  // namespace skeg::detail
