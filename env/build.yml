@@ -21,6 +21,7 @@ dependencies:
   - zstd
   - re2
   - libarchive
+  - libutf8proc
   - gtest
   - rapidcheck
   - kubernetes-server=1.34

@@ -2,12 +2,12 @@
 
 #include <sstream>
 
-#include <skeg/model/detail/format.hpp>
 #include <skeg/testing/relay.hpp>
 
 #include "program.hpp"
 #include "sections.hpp"
 #include "stage.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::bench {
 namespace {

@@ -9,10 +9,10 @@
 #include <span>
 #include <sstream>
 
-#include <skeg/model/detail/format.hpp>
 #include <skeg/model/error.hpp>
 
 #include "sections.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::bench {
 namespace {

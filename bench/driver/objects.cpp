@@ -6,8 +6,9 @@
 #include <random>
 #include <string_view>
 
-#include <skeg/model/detail/format.hpp>
 #include <skeg/model/time.hpp>
+
+#include "support/text/text.hpp"
 
 namespace skeg::bench {
 namespace {

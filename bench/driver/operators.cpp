@@ -4,12 +4,13 @@
 #include <csignal>
 
 #include <skeg/cache/watcher.hpp>
-#include <skeg/model/detail/format.hpp>
 #include <skeg/model/json_fields.hpp>
 
+#include "measure/readings.hpp"
 #include "program.hpp"
 #include "sections.hpp"
 #include "stage.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::bench {
 namespace {
@@ -89,8 +90,8 @@ class WidgetRun {
       return std::stod(program_.await_line("PASSES "));
     }
     const Client listener(Config{.server = program_.await_line("serving metrics at ")});
-    return sum_of(listener.request({.path = "/metrics"}), "controller_runtime_reconcile_total",
-                  [](std::string_view) { return true; });
+    return measure::sum_of(listener.request({.path = "/metrics"}), "controller_runtime_reconcile_total",
+                           [](std::string_view) { return true; });
   }
 
   const Stage& stage_;

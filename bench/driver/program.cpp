@@ -1,12 +1,13 @@
 #include "program.hpp"
 
 #include <ctime>
-#include <fstream>
 #include <thread>
 #include <utility>
 
-#include <skeg/model/detail/format.hpp>
 #include <skeg/model/error.hpp>
+
+#include "measure/readings.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::bench {
 namespace {
@@ -47,11 +48,9 @@ double Program::cpu_seconds() const {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
-double Program::status_mib(std::string_view field) const {
-  std::ifstream status(detail::format("/proc/{}/status", process_.pid()));
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with(field)) return std::stod(line.substr(field.size())) / 1024;
-  }
+double Program::status_mib(const std::string& field) const try {
+  return static_cast<double>(measure::process_status(process_.pid(), field)) / 1024;
+} catch (const Error&) {
   throw Error(name_ + " has ended: " + process_.errors());
 }
 

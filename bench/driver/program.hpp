@@ -29,8 +29,8 @@ class Program {
   double seconds() const;
   /// Of all its threads, in the kernel too.
   double cpu_seconds() const;
-  double resident_mib() const { return status_mib("VmRSS:"); }
-  double peak_mib() const { return status_mib("VmHWM:"); }
+  double resident_mib() const { return status_mib("VmRSS"); }
+  double peak_mib() const { return status_mib("VmHWM"); }
 
   /// Waits until it prints a line that holds `text`, and gives the rest of that line.
   std::string await_line(std::string_view text) const;
@@ -43,7 +43,7 @@ class Program {
   void await_idle(std::chrono::milliseconds quiet = std::chrono::milliseconds{500}) const;
 
  private:
-  double status_mib(std::string_view field) const;
+  double status_mib(const std::string& field) const;
 
   std::string name_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();

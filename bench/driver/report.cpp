@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include <skeg/model/detail/format.hpp>
 #include <skeg/model/error.hpp>
+
+#include "support/text/text.hpp"
 
 namespace skeg::bench {
 namespace {

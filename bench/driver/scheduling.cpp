@@ -5,11 +5,10 @@
 #include <sstream>
 #include <thread>
 
-#include <skeg/model/detail/format.hpp>
-
 #include "program.hpp"
 #include "sections.hpp"
 #include "stage.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::bench {
 namespace {

@@ -5,14 +5,13 @@
 #include <future>
 
 #include <skeg/model/codec.hpp>
-#include <skeg/model/detail/format.hpp>
 #include <skeg/model/yaml.hpp>
 
-#include "model/protobuf/envelope.hpp"
-#include "model/types/stored.hpp"
+#include "measure/readings.hpp"
 #include "program.hpp"
+#include "support/protobuf_wire.hpp"
 #include "support/text/base64.hpp"
-#include "testing/control_plane.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::bench {
 namespace {
@@ -78,16 +77,19 @@ std::vector<StoredPod> Stage::fetch_pods(int count, const Maker& make) const {
   side_by_side(count, [&](int number) {
     const Specimen pod = make(number);
     std::string bytes = client_.request({.path = pod.collection + "/" + pod.name, .accept = any_reply});
-    const ObjectMeta metadata =
-        detail::read_metadata(detail::Format::protobuf, detail::protobuf::unwrap(bytes).message);
-    pods[static_cast<std::size_t>(number)] = {{metadata.namespace_, metadata.name}, metadata.uid, std::move(bytes)};
+    // After four magic bytes, field 2 is the Pod. Its field 1 is the metadata, with the namespace at 3 and the UID
+    // at 5.
+    using detail::protobuf::find_bytes;
+    const std::string_view metadata = find_bytes(find_bytes(std::string_view(bytes).substr(4), 2), 1);
+    pods[static_cast<std::size_t>(number)] = {
+        {std::string(find_bytes(metadata, 3)), pod.name}, std::string(find_bytes(metadata, 5)), std::move(bytes)};
   });
   return pods;
 }
 
 void Stage::plant_tenfold(const std::vector<StoredPod>& pods) {
   cluster_.stop_api_server();
-  const Client etcd(Config{.server = detail::ControlPlane::of(cluster_).etcd_url()});
+  const Client etcd(Config{.server = cluster_.etcd_url()});
   side_by_side(static_cast<int>(pods.size()), [&](int number) {
     const StoredPod& pod = pods[static_cast<std::size_t>(number)];
     std::string puts;
@@ -123,17 +125,7 @@ double Stage::operator_writes() const {
     return has(",resource", "configmaps") || has(",resource", "events") ||
            (has(",resource", "widgets") && !has("verb", "POST"));
   };
-  return sum_of(client_.request({.path = "/metrics"}), "apiserver_request_total", is_write);
-}
-
-double sum_of(std::string_view metrics, const std::string& name, const std::function<bool(std::string_view)>& wanted) {
-  const std::string opening = "\n" + name + "{";
-  double sum = 0;
-  for (std::size_t at = metrics.find(opening); at != std::string_view::npos; at = metrics.find(opening, at + 1)) {
-    const std::string_view line = metrics.substr(at + 1, metrics.find('\n', at + 1) - at - 1);
-    if (wanted(line)) sum += std::stod(std::string(line.substr(line.rfind(' '))));
-  }
-  return sum;
+  return measure::sum_of(client_.request({.path = "/metrics"}), "apiserver_request_total", is_write);
 }
 
 void progress(const std::string& text) { std::fputs(("==> " + text + "\n").c_str(), stderr); }

@@ -50,9 +50,6 @@ class Stage {
   Client client_;
 };
 
-/// The sum of those samples of a metric, in Prometheus' text format, whose line `wanted` accepts.
-double sum_of(std::string_view metrics, const std::string& name, const std::function<bool(std::string_view)>& wanted);
-
 /// Says on standard error what the benchmark is busy with.
 void progress(const std::string& text);
 

@@ -1,41 +1,22 @@
 #include "gotemplate/unicode.hpp"
 
-#include <clocale>
+#include <array>
 #include <cstring>
-#include <cwctype>
+
+#include <utf8proc.h>
+
+#include "support/text/utf8.hpp"
 
 namespace skeg::gotemplate::detail {
 namespace {
 
-locale_t character_tables() {
-  static const locale_t tables = [] {
-    const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    return unicode ? unicode : newlocale(LC_CTYPE_MASK, "C", nullptr);
-  }();
-  return tables;
-}
-
-bool is_character(std::int64_t code) { return code >= 0 && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF); }
-
-Rune first_rune(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead, text.substr(0, 1)};
-  const Rune malformed{replacement_rune, text.substr(0, 1)};
-  const std::size_t size = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < size) return malformed;
-  char32_t code = lead & (0x7FU >> size);
-  for (const char byte : text.substr(1, size - 1)) {
-    if ((byte & 0xC0) != 0x80) return malformed;
-    code = code << 6 | (byte & 0x3F);
-  }
-  const bool overlong = (size == 3 && code < 0x800) || (size == 4 && code < 0x10000);
-  return overlong || !is_character(code) ? malformed : Rune{code, text.substr(0, size)};
-}
+utf8proc_category_t category_of(char32_t code) { return utf8proc_category(static_cast<utf8proc_int32_t>(code)); }
 
 }  // namespace
 
 Rune take_rune(std::string_view& text) {
-  const Rune rune = first_rune(text);
+  const auto [code, length] = skeg::detail::first_code_point(text);
+  const Rune rune = length == 0 ? Rune{replacement_rune, text.substr(0, 1)} : Rune{code, text.substr(0, length)};
   text.remove_prefix(rune.bytes.size());
   return rune;
 }
@@ -47,34 +28,33 @@ std::size_t count_runes(std::string_view text) {
 }
 
 std::string encode_rune(std::int64_t code) {
-  if (!is_character(code)) code = replacement_rune;
-  if (code < 0x80) return {static_cast<char>(code)};
-  const std::size_t size = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-  std::string bytes(size, '\0');
-  for (std::size_t i = size - 1; i > 0; --i, code >>= 6) bytes[i] = static_cast<char>(0x80 | (code & 0x3F));
-  bytes[0] = static_cast<char>((0xF00 >> size) | code);
-  return bytes;
+  auto point = static_cast<utf8proc_int32_t>(code);
+  if (point != code || !utf8proc_codepoint_valid(point)) point = replacement_rune;
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  return {bytes.data(), bytes.data() + utf8proc_encode_char(point, bytes.data())};
 }
 
-bool is_letter(char32_t code) { return iswalpha_l(code, character_tables()) != 0; }
+bool is_letter(char32_t code) {
+  return category_of(code) >= UTF8PROC_CATEGORY_LU && category_of(code) <= UTF8PROC_CATEGORY_LO;
+}
 
+// The categories of letters, marks, numbers, punctuation and symbols follow one another.
 bool is_printable(char32_t code) {
-  if (code < 0x80) return code >= ' ' && code < 0x7F;
-  // The C library counts invisible and private characters as printable, and Go does not.
-  const bool invisible = code == 0xAD || (code >= 0x200B && code <= 0x200F) || (code >= 0x202A && code <= 0x202E) ||
-                         (code >= 0x2060 && code <= 0x206F) || code == 0xFEFF;
-  const bool is_private = (code >= 0xE000 && code <= 0xF8FF) || code >= 0xF0000;
-  return !invisible && !is_private && !is_space(code) && iswprint_l(code, character_tables()) != 0;
+  return code == ' ' || (category_of(code) >= UTF8PROC_CATEGORY_LU && category_of(code) <= UTF8PROC_CATEGORY_SO);
 }
 
 bool is_space(char32_t code) {
-  if (code < 0x80) return code == ' ' || (code >= '\t' && code <= '\r');
-  return code == 0x85 || code == 0xA0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200A) || code == 0x2028 ||
-         code == 0x2029 || code == 0x202F || code == 0x205F || code == 0x3000;
+  return (code >= '\t' && code <= '\r') || code == 0x85 ||
+         (category_of(code) >= UTF8PROC_CATEGORY_ZS && category_of(code) <= UTF8PROC_CATEGORY_ZP);
 }
 
-char32_t to_upper(char32_t code) { return towupper_l(code, character_tables()); }
-char32_t to_lower(char32_t code) { return towlower_l(code, character_tables()); }
+// Unicode gives a sharp s no capital of one character, and neither does Go, but utf8proc does.
+char32_t to_upper(char32_t code) {
+  return code == U'\u00DF' ? code : static_cast<char32_t>(utf8proc_toupper(static_cast<utf8proc_int32_t>(code)));
+}
+char32_t to_lower(char32_t code) {
+  return static_cast<char32_t>(utf8proc_tolower(static_cast<utf8proc_int32_t>(code)));
+}
 
 std::size_t find_text(std::string_view text, std::string_view part) {
   if (part.empty()) return 0;

@@ -27,7 +27,7 @@ inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_ascii_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 inline bool is_digit_rune(char32_t code) { return code >= '0' && code <= '9'; }
 
-// Beyond ASCII these need the C library's C.UTF-8 locale, whichever locale the process has.
+// As Go's functions of these names. No locale has a say.
 bool is_letter(char32_t code);
 bool is_printable(char32_t code);
 bool is_space(char32_t code);

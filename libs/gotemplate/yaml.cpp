@@ -9,6 +9,7 @@
 #include "gotemplate/format.hpp"
 #include "gotemplate/numbers.hpp"
 #include "gotemplate/unicode.hpp"
+#include "support/text/utf8.hpp"
 
 namespace skeg::gotemplate::detail {
 namespace {
@@ -92,7 +93,7 @@ class YamlWriter {
         column = indent + guard.size();
       } else {
         out_ << text[at];
-        if ((text[at] & 0xC0) != 0x80) ++column;
+        if (skeg::detail::starts_character(text[at])) ++column;
       }
     }
   }

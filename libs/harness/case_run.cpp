@@ -94,7 +94,8 @@ class CaseRun {
       place.scope.client = Client(config);
       // The step's own file would send its commands to another context, or as another user, than its objects.
       const bool as_it_is = source.context.empty() && stage_.suite.as.empty();
-      place.shell.kubeconfig = as_it_is ? source.kubeconfig : stage_.scratch.write_kubeconfig(config);
+      place.shell.kubeconfig =
+          as_it_is ? source.kubeconfig : stage_.scratch.write_fresh("kubeconfig", to_kubeconfig(config));
     }
     ensure_namespace(place.scope, timeout_, stage_.suite.namespace_name.empty() ? litter_ : stage_.shared_litter, log_);
     return places_.emplace(key, std::move(place)).first->second;

@@ -5,9 +5,8 @@
 #include <cstddef>
 #include <utility>
 
-#include <skeg/model/detail/format.hpp>
-
 #include "harness/match.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::harness {
 namespace {

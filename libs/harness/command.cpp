@@ -5,11 +5,9 @@
 #include <chrono>
 
 #include <skeg/client/errors.hpp>
-#include <skeg/model/detail/format.hpp>
 
 #include "harness/files/words.hpp"
-#include "support/text/config_text.hpp"
-#include "support/text/last_lines.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::harness {
 namespace {

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include <skeg/client/pod.hpp>
-#include <skeg/model/detail/format.hpp>
+
+#include "support/text/text.hpp"
 
 namespace skeg::harness {
 namespace {

@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include <skeg/model/detail/format.hpp>
-
+#include "support/text/text.hpp"
 #include "support/text/utf8.hpp"
 
 namespace skeg::harness {

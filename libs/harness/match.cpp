@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <string_view>
 
-#include <skeg/model/detail/format.hpp>
 #include <skeg/model/yaml.hpp>
 
 #include "harness/files/documents.hpp"
 #include "harness/line_diff.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::harness {
 namespace {

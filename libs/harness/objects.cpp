@@ -4,17 +4,14 @@
 #include <chrono>
 #include <utility>
 
-#include <skeg/model/detail/codec.hpp>
+#include <skeg/model/codec.hpp>
 
-#include "client/requests/session.hpp"
-#include "client/verbs/target.hpp"
+#include "support/sleep.hpp"
 
 namespace skeg::harness {
 namespace {
 
-using detail::Call;
 using detail::Instant;
-using detail::Verb;
 
 constexpr std::chrono::milliseconds poll_interval{200};
 /// A kind is served a moment after its CRD is made, which may have been just before.
@@ -33,15 +30,9 @@ Key key_of(const Json& object) { return {metadata_text(object, "namespace"), met
 
 std::string title_of(const Resource& resource, const Key& key) { return resource.kind + " " + key.str(); }
 
-Json write(const Client& client, const Resource& resource, Verb verb, const Key& key, const Json& body) {
-  Call call = detail::call_on(client, resource, verb, key);
-  call.body = detail::dump_json(body);
-  return detail::parse_reply(call, detail::send(client, call));
-}
-
 void create(const Scope& scope, const Resource& resource, const Key& key, const Json& body, Duration timeout,
             Litter& litter, const Log& log) try {
-  const Key made = key_of(write(scope.client.with_timeout(timeout), resource, Verb::create, key, body));
+  const Key made = key_of(encode(scope.client.with_timeout(timeout).of(resource).create(decode<Object>(body))));
   litter.add(scope.client, resource, made);
   log(title_of(resource, made) + " created");
 } catch (const TransportError& error) {
@@ -61,7 +52,7 @@ void create_or_patch(const Scope& scope, const Document& document, Duration time
   const std::vector<Json> live = key.name.empty() ? std::vector<Json>() : find_objects(client, resource, key, {});
   if (live.empty()) return create(scope, resource, key, body, timeout, litter, log);
   body["metadata"]["resourceVersion"] = metadata_text(live.front(), "resourceVersion");
-  write(client, resource, Verb::patch, key, body);
+  client.of(resource).patch(key, Patch::merge(std::move(body)));
   log(title_of(resource, key) + " updated");
 }
 
@@ -88,7 +79,10 @@ void await_gone(const Scope& scope, const Leaving& leaving, Instant deadline) {
 
 }  // namespace
 
-void Scope::pause_until(Instant time) const { detail::sleep_until(time, stop, Call{.path = "/"}); }
+void Scope::pause_until(Instant time) const {
+  detail::sleep_until(time, stop);
+  if (stop.stop_requested()) throw Cancelled();
+}
 
 void Litter::add(const Client& client, const Resource& resource, const Key& key) {
   const std::lock_guard lock(mutex_);
@@ -117,20 +111,12 @@ std::vector<std::string> Litter::clear(Duration timeout, const Log& log) {
 }
 
 std::vector<Json> find_objects(const Client& client, const Resource& resource, const Key& key, const Selector& labels) {
-  Call call = detail::call_on(client, resource, key.name.empty() ? Verb::list : Verb::get, key);
+  const Client kind = (key.namespace_.empty() ? client : client.in(key.namespace_)).of(resource);
   std::vector<Json> objects;
-  if (!key.name.empty()) {
-    if (const auto reply = detail::send_if_present(client, call)) objects.push_back(detail::parse_reply(call, *reply));
-    return objects;
-  }
-  if (resource.namespaced && call.key.namespace_.empty()) call.key.namespace_ = client.default_namespace();
-  if (!labels.empty()) call.query.emplace_back("labelSelector", labels.str());
-  Json list = detail::parse_reply(call, detail::send(client, call));
-  for (Json& item : list["items"]) {
-    // Items of built-in kinds come without them.
-    item.emplace("apiVersion", resource.api_version());
-    item.emplace("kind", resource.kind);
-    objects.push_back(std::move(item));
+  if (key.name.empty()) {
+    for (const Object& object : kind.list({.labels = labels})) objects.push_back(encode(object));
+  } else if (const std::optional<Object> object = kind.get(key.name)) {
+    objects.push_back(encode(*object));
   }
   return objects;
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-// Objects travel as plain JSON here: a typed round trip would drop the nulls of a patch and the zeros of a match.
-
 #include <mutex>
 #include <string>
 #include <vector>

@@ -8,8 +8,7 @@
 #include <system_error>
 #include <utility>
 
-#include <skeg/model/detail/format.hpp>
-
+#include "support/text/text.hpp"
 #include "support/text/utf8.hpp"
 
 namespace skeg::harness {

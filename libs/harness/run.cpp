@@ -15,7 +15,7 @@
 #include <skeg/testing/cluster.hpp>
 
 #include "harness/case_run.hpp"
-#include "testing/control_plane.hpp"
+#include "support/system/scratch_folder.hpp"
 
 namespace skeg::harness {
 namespace {
@@ -131,7 +131,7 @@ class SuiteRun {
       for (const std::string& failure : shared_litter_.clear(timeout_, log_)) fail("failed in cleanup", failure);
     }
     background_.stop(log_);
-    if (cluster_ && suite_.attach_control_plane_output) log_(detail::ControlPlane::of(*cluster_).logs());
+    if (cluster_ && suite_.attach_control_plane_output) log_(cluster_->logs());
 
     result_.whole.ended = detail::now();
     console_.print(summary(result_));
@@ -162,7 +162,7 @@ class SuiteRun {
     const Scope scope{.client = Client(config), .namespace_name = "default", .stop = stop_};
     log_("testing against " + scope.client.server());
     if (!cluster_) await_service_account(scope, log_);
-    kubeconfig_ = scratch_.write_kubeconfig(config);
+    kubeconfig_ = scratch_.write_fresh("kubeconfig", to_kubeconfig(config));
     link_.emplace(kubeconfig_, log_);
 
     Litter never_cleared;

@@ -4,6 +4,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(skeg_bundles STATIC ${sources})
 skeg_configure(skeg_bundles)
 target_include_directories(skeg_bundles PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+target_include_directories(skeg_bundles PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(skeg_bundles PUBLIC skeg::skeg PRIVATE skeg_tenancy re2::re2)
 add_library(skeg::bundles ALIAS skeg_bundles)
 

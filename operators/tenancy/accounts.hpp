@@ -18,9 +18,7 @@ struct Accounts {
   bool use_own_identity = false;
 
   /// Empty for the operator itself, and for nobody.
-  const std::string& name_for(const std::string& named) const {
-    return named.empty() ? default_service_account : named;
-  }
+  std::string name_for(const std::string& named) const { return named.empty() ? default_service_account : named; }
 
   bool has_rights(const std::string& named) const { return use_own_identity || !name_for(named).empty(); }
 

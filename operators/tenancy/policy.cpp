@@ -1,9 +1,9 @@
 #include "tenancy/policy.hpp"
 
+#include "support/text/json.hpp"
+
 namespace skeg::tenancy {
 namespace {
-
-std::string cel_string(const std::string& text) { return Json(text).dump(); }
 
 std::string may_impersonate(const std::string& namespace_, const std::string& name) {
   return "authorizer.group('').resource('serviceaccounts').namespace(" + namespace_ + ").name(" + name +
@@ -26,7 +26,7 @@ Json variables_of(const GuardedKind& kind) {
 // Naming the default account, or the author's own, gains nothing.
 Json account_validation(const Accounts& accounts) {
   return {
-      {"expression", "variables.account in ['', " + cel_string(accounts.default_service_account) +
+      {"expression", "variables.account in ['', " + detail::json_quoted(accounts.default_service_account) +
                          "] || request.userInfo.username == variables.accountsHere + variables.account || "
                          "variables.unchanged || " +
                          may_impersonate("request.namespace", "variables.account")},
@@ -39,7 +39,8 @@ Json own_identity_validation(const Key& operator_account) {
   return {{"expression",
            "variables.account != '' || !request.userInfo.username.startsWith(variables.accountsHere) || "
            "variables.unchanged || " +
-               may_impersonate(cel_string(operator_account.namespace_), cel_string(operator_account.name))},
+               may_impersonate(detail::json_quoted(operator_account.namespace_),
+                               detail::json_quoted(operator_account.name))},
           {"message", "a ServiceAccount of this namespace must set spec.serviceAccountName"},
           {"reason", "Forbidden"}};
 }

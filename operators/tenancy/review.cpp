@@ -1,5 +1,6 @@
 #include "tenancy/review.hpp"
 
+#include <skeg/model/codec.hpp>
 #include <skeg/model/json_fields.hpp>
 
 namespace skeg::tenancy {

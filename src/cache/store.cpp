@@ -159,7 +159,7 @@ std::optional<Delta> Store::mark_deleted(const Key& key, const std::string& uid)
   const RecordPtr current = find(key);
   const bool is_new = tombstones_.insert_or_assign(uid, list_count_).second;
   if (!current || current->uid != uid) {
-    if (is_new) never_seen_.push_back(uid);
+    if (is_new && std::ranges::count(recently_deleted_, uid) == 0) never_seen_.push_back(uid);
     if (never_seen_.size() > unseen_deletions_remembered) {
       tombstones_.erase(never_seen_.front());
       never_seen_.pop_front();

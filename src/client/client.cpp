@@ -3,7 +3,7 @@
 #include <skeg/client/client.hpp>
 
 #include "client/requests/session.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg {
 namespace {
@@ -44,7 +44,7 @@ Verb verb_of(const std::string& method) {
   for (const Verb verb : {Verb::get, Verb::create, Verb::update, Verb::patch, Verb::remove}) {
     if (method == detail::method_of(verb)) return verb;
   }
-  throw UsageError("the method " + detail::quote_name(method) + " is not GET, POST, PUT, PATCH or DELETE");
+  throw UsageError("the method " + detail::json_quoted(method) + " is not GET, POST, PUT, PATCH or DELETE");
 }
 
 }  // namespace

@@ -7,9 +7,9 @@
 #include <skeg/client/log.hpp>
 #include <skeg/model/json_fields.hpp>
 
+#include "client/requests/secret_text.hpp"
 #include "support/sleep.hpp"
 #include "support/text/base64.hpp"
-#include "support/text/secret_mask.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 
-#include <skeg/client/config.hpp>
+#include <skeg/model/error.hpp>
 
 #include "net/openssl.hpp"
 

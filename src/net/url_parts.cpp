@@ -4,7 +4,7 @@
 
 #include <curl/curl.h>
 
-#include "support/text/config_text.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 
@@ -29,19 +29,6 @@ std::optional<UrlParts> split_url(const std::string& url) {
   if (const auto port = part(CURLUPART_PORT); !port.empty()) parts.port = static_cast<std::uint16_t>(std::stoi(port));
   if (const auto password = part(CURLUPART_PASSWORD); !password.empty()) parts.user_info += ":" + password;
   return parts;
-}
-
-void append_escaped(std::string& out, std::string_view text) {
-  for (const char c : text) {
-    const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
-    if (letter || c == '-' || c == '.' || c == '_' || c == '~') {
-      out += c;
-    } else {
-      constexpr std::string_view digits = "0123456789ABCDEF";
-      const auto byte = static_cast<unsigned char>(c);
-      out += {'%', digits[byte >> 4U], digits[byte & 15U]};
-    }
-  }
 }
 
 }  // namespace skeg::detail

@@ -21,7 +21,4 @@ struct UrlParts {
 /// Nothing if `url` is malformed or has no scheme.
 std::optional<UrlParts> split_url(const std::string& url);
 
-/// Percent-encodes all but the unreserved characters.
-void append_escaped(std::string& out, std::string_view text);
-
 }  // namespace skeg::detail

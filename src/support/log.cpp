@@ -1,10 +1,11 @@
 #include <atomic>
 #include <mutex>
+#include <utility>
 
 #include <skeg/client/log.hpp>
 
 #include "support/log_format.hpp"
-#include "support/text/secret_mask.hpp"
+#include "support/masked_logs.hpp"
 
 namespace skeg {
 namespace {
@@ -21,11 +22,27 @@ Output& output() {
   return *instance;
 }
 
+thread_local bool is_inside_sink = false;
+
+/// Whether the sink took the line.
+bool send_to_sink(const LogRecord& record) {
+  if (is_inside_sink) return false;
+  const std::scoped_lock lock(output().mutex);
+  if (!output().sink) return false;
+  is_inside_sink = true;
+  try {
+    output().sink(record);
+  } catch (...) {
+    is_inside_sink = false;
+  }
+  return std::exchange(is_inside_sink, false);
+}
+
 }  // namespace
 
 void set_log_sink(std::function<void(const LogRecord&)> sink) {
   const std::scoped_lock lock(output().mutex);
-  output().sink = std::move(sink);
+  output().sink.swap(sink);  // The old one may log as it goes, so it goes after the lock.
 }
 
 void set_log_level(LogLevel level) { output().level = level; }
@@ -42,12 +59,7 @@ void Log::write(LogLevel level, std::string_view pattern, std::format_args argum
   if (level < log_level()) return;
   const std::string message = detail::MaskedLogs::masked(detail::vformat(pattern, arguments));
   const LogRecord record{.level = level, .message = message, .fields = fields_};
-  const std::scoped_lock lock(output().mutex);
-  if (output().sink) {
-    output().sink(record);
-  } else {
-    detail::print_line(detail::text_line(record, std::chrono::system_clock::now()));
-  }
+  if (!send_to_sink(record)) detail::print_line(detail::text_line(record, std::chrono::system_clock::now()));
 }
 
 }  // namespace skeg

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include <skeg/model/json.hpp>
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -17,10 +17,6 @@ std::string timestamp(std::chrono::system_clock::time_point time) {
   std::array<char, 32> text{};
   const std::size_t size = std::strftime(text.data(), text.size(), "%FT%T", &parts);
   return format("{}.{:03}Z", std::string_view(text.data(), size), (time - seconds) / std::chrono::milliseconds{1});
-}
-
-std::string json_string(std::string_view text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 void append_printable(std::string& line, std::string_view text) {
@@ -57,15 +53,15 @@ std::string text_line(const LogRecord& record, std::chrono::system_clock::time_p
     append_printable(line, name);
     line += '=';
     append_printable(line,
-                     value.empty() || value.find_first_of(" \"=") != std::string::npos ? json_string(value) : value);
+                     value.empty() || value.find_first_of(" \"=") != std::string::npos ? json_quoted(value) : value);
   }
   return line;
 }
 
 std::string json_line(const LogRecord& record, std::chrono::system_clock::time_point time) {
   std::string line = format(R"({{"ts":"{}","level":"{}","msg":{})", timestamp(time), name_of(record.level),
-                            json_string(record.message));
-  for (const auto& [name, value] : record.fields) line += format(",{}:{}", json_string(name), json_string(value));
+                            json_quoted(record.message));
+  for (const auto& [name, value] : record.fields) line += format(",{}:{}", json_quoted(name), json_quoted(value));
   return line + '}';
 }
 

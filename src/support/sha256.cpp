@@ -5,6 +5,8 @@
 #include <skeg/control/sha256.hpp>
 #include <skeg/model/error.hpp>
 
+#include "support/text/text.hpp"
+
 namespace skeg {
 namespace {
 
@@ -34,10 +36,7 @@ std::string Sha256::hex() const {
   std::array<unsigned char, 32> bytes{};
   check_digest_step(copy.context && EVP_MD_CTX_copy_ex(copy.context.get(), state_->context.get()) == 1 &&
                     EVP_DigestFinal_ex(copy.context.get(), bytes.data(), nullptr) == 1);
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  for (const unsigned char byte : bytes) text += {digits[byte >> 4U], digits[byte & 0xfU]};
-  return text;
+  return detail::to_hex({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 }  // namespace skeg

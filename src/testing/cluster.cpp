@@ -3,7 +3,7 @@
 
 #include <skeg/testing/cluster.hpp>
 
-#include "support/text/last_lines.hpp"
+#include "support/text/text.hpp"
 #include "testing/assets.hpp"
 #include "testing/control_plane.hpp"
 #include "testing/kubelet/kubelet.hpp"
@@ -55,8 +55,12 @@ Config Cluster::service_account(const Key& account) const {
 std::filesystem::path Cluster::kubeconfig() const { return plane_->kubeconfig(); }
 
 std::filesystem::path Cluster::kubeconfig(const Config& config) const {
-  return plane_->folder().write_kubeconfig(config);
+  return plane_->folder().write_fresh("kubeconfig", to_kubeconfig(config));
 }
+
+std::string Cluster::logs() const { return plane_->logs(); }
+
+std::string Cluster::etcd_url() const { return plane_->etcd_url(); }
 
 ProcessResult Cluster::try_kubectl(std::vector<std::string> arguments, std::string input) const {
   arguments.insert(arguments.begin(), detail::find_asset("kubectl"));

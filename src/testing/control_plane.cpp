@@ -7,7 +7,7 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "support/text/last_lines.hpp"
+#include "support/text/text.hpp"
 #include "testing/assets.hpp"
 
 namespace skeg::detail {
@@ -61,7 +61,7 @@ ControlPlane::ControlPlane(testing::ClusterOptions options) : options_(std::move
       make_client_certificate(authority_, {.common_name = "admin", .organizations = {"system:masters"}});
   admin_ = {.server = url("https", api_port_),
             .tls = {.ca = authority_.certificate, .certificate = client.certificate, .key = client.key}};
-  kubeconfig_ = folder_.write_kubeconfig(admin_);
+  kubeconfig_ = folder_.write_fresh("kubeconfig", to_kubeconfig(admin_));
 
   start_etcd();
   start_api_server();

@@ -3,7 +3,7 @@
 #include <skeg/testing/process.hpp>
 
 #include "support/system/subprocess.hpp"
-#include "support/text/last_lines.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::testing {
 

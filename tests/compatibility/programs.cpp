@@ -1,8 +1,8 @@
 #include "programs.hpp"
 
 #include <iostream>
-#include <sstream>
 
+#include "measure/readings.hpp"
 #include "samples.hpp"
 #include "support/paths.hpp"
 
@@ -11,13 +11,8 @@ namespace {
 
 /// The sum of a metric's series, apart from those of passes that failed.
 double total_of(const std::string& metrics, const std::string& name) {
-  double total = 0;
-  std::istringstream lines(metrics);
-  for (std::string line; std::getline(lines, line);) {
-    if (!line.starts_with(name + "{") || line.find(R"(result="error")") != std::string::npos) continue;
-    total += std::stod(line.substr(line.rfind(' ')));
-  }
-  return total;
+  return skeg::measure::sum_of(
+      metrics, name, [](std::string_view line) { return line.find(R"(result="error")") == std::string_view::npos; });
 }
 
 /// The stored CRDs have no schema, so this shows that the server has taken up the present one.

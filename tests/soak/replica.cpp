@@ -7,7 +7,8 @@
 
 #include <skeg/model/detail/format.hpp>
 
-#include "support/text/last_lines.hpp"
+#include "measure/readings.hpp"
+#include "support/text/text.hpp"
 #include "testing/http_caller.hpp"
 
 namespace skeg::soak {
@@ -125,13 +126,9 @@ Problems Replica::problems() const {
 }
 
 long Replica::passes() const {
-  std::istringstream lines(
-      detail::HttpCaller("http://" + address_of(metrics_port_), {}).fetch({.target = "/metrics"}).body);
-  long total = 0;
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with("controller_runtime_reconcile_total{")) total += std::stol(line.substr(line.rfind(' ')));
-  }
-  return total;
+  const std::string metrics =
+      detail::HttpCaller("http://" + address_of(metrics_port_), {}).fetch({.target = "/metrics"}).body;
+  return static_cast<long>(measure::sum_of(metrics, "controller_runtime_reconcile_total"));
 }
 
 }  // namespace skeg::soak

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <fstream>
 #include <iterator>
 
 #include <skeg/model/detail/format.hpp>
+
+#include "measure/readings.hpp"
 
 namespace skeg::soak {
 namespace {
@@ -26,15 +27,10 @@ constexpr Usage growth_once_warm{.memory_kib = 1536, .threads = 4, .descriptors 
 }  // namespace
 
 Usage usage_of(int pid) {
-  const std::filesystem::path folder = "/proc/" + std::to_string(pid);
-  Usage usage{.descriptors = std::distance(std::filesystem::directory_iterator(folder / "fd"), {})};
-  std::ifstream status(folder / "status");
-  for (std::string word; status >> word;) {
-    if (word == "RssAnon:") status >> usage.memory_kib;
-    if (word == "Threads:") status >> usage.threads;
-  }
-  if (usage.memory_kib == 0 || usage.threads == 0) throw Error(folder.string() + "/status lacks RssAnon or Threads");
-  return usage;
+  return {
+      .memory_kib = measure::process_status(pid, "RssAnon"),
+      .threads = measure::process_status(pid, "Threads"),
+      .descriptors = std::distance(std::filesystem::directory_iterator("/proc/" + std::to_string(pid) + "/fd"), {})};
 }
 
 Trend::Trend(std::vector<Usage> samples) : allowed_growth(samples.size() > 3 ? growth_once_warm : growth_from_cold) {

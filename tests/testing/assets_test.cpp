@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <skeg/model/error.hpp>
+
 #include "support/system/scratch_folder.hpp"
 
 namespace skeg::detail {

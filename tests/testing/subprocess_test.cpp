@@ -27,6 +27,12 @@ std::string output_of(Command command) {
   return child.output();
 }
 
+TEST(Subprocess, KeepsItsExitCodeInAProcessThatIgnoresChildren) {
+  const auto earlier = std::signal(SIGCHLD, SIG_IGN);
+  EXPECT_EQ(Subprocess({.argv = {"sh", "-c", "exit 3"}}).wait(deadline()), 3);
+  std::signal(SIGCHLD, earlier);
+}
+
 TEST(Subprocess, PassesArgumentsAsTheyAre) {
   EXPECT_EQ(output_of({.argv = {"printf", "[%s]", "$HOME; *", ""}}), "[$HOME; *][]");
 }

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include <skeg/model/detail/format.hpp>
+#include "support/text/text.hpp"
 
 namespace skeg::generator {
 namespace {

@@ -5,13 +5,13 @@
 #include <functional>
 #include <set>
 
-#include <skeg/model/detail/codec.hpp>
-#include <skeg/model/detail/format.hpp>
 #include <skeg/model/error.hpp>
+#include <skeg/model/yaml.hpp>
 
 #include "generator/crd_schema.hpp"
 #include "generator/names.hpp"
-#include "model/yaml/reader.hpp"
+#include "support/text/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::generator {
 namespace {
@@ -89,7 +89,7 @@ class CrdReader {
       version.fail("must be apiextensions.k8s.io/v1, the only version that Kubernetes serves");
     }
     const std::string name = resource_of(spec).full_name();
-    const std::string content = detail::dump_json(spec.json());
+    const std::string content = detail::json_text(spec.json());
     if (const auto [known, is_new] = specs_.try_emplace(name, content); !is_new) {
       if (known->second != content) crd.fail(name + " is defined twice, in different ways");
       return;
@@ -156,7 +156,7 @@ Model model_of_crds(const std::vector<CrdSource>& sources, const CrdOptions& opt
   std::deque<Document> documents;
   for (const CrdSource& source : sources) {
     bool found = false;
-    for (detail::YamlDocument& parsed : detail::parse_yaml_documents(source.text, source.name)) {
+    for (YamlDocument& parsed : parse_yaml_documents(source.text, source.name)) {
       const std::string_view text = source.is_file ? std::string_view{source.text} : std::string_view{};
       documents.push_back({std::move(parsed.value), {.name = source.name, .text = text, .line = parsed.line}});
       each_crd({documents.back().value, documents.back().origin}, [&](const Node& crd) {

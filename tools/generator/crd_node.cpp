@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include <skeg/model/detail/format.hpp>
 #include <skeg/model/error.hpp>
+#include <skeg/model/yaml.hpp>
 
-#include "model/yaml/locate.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
+#include "support/text/text.hpp"
 #include "support/text/utf8.hpp"
 
 namespace skeg::generator {
@@ -53,12 +53,12 @@ void Node::fail(std::string_view cause) const {
   std::string field;
   for (const Node* node = this; node->parent_ != nullptr; node = node->parent_) {
     steps.insert(steps.begin(), node->step_);
-    const std::string quoted = Json(detail::to_valid_utf8(node->step_, 100)).dump();
+    const std::string quoted = detail::json_quoted(detail::to_valid_utf8(node->step_, 100));
     const std::string step = quoted.substr(1, quoted.size() - 2);
     field.insert(0, node->parent_->value_.is_array() ? "[" + step + "]" : "." + step);
   }
   std::string place{origin_.name};
-  if (!origin_.text.empty()) place += format(":{}", detail::yaml::line_of(origin_.text, origin_.line, steps));
+  if (!origin_.text.empty()) place += format(":{}", line_in_yaml(origin_.text, origin_.line, steps));
   if (!field.empty()) place += ": " + field.substr(1);
   throw ParseError(format("{}: {}", place, cause));
 }

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include <skeg/model/detail/codec.hpp>
-#include <skeg/model/detail/format.hpp>
-
 #include "generator/names.hpp"
+#include "support/text/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::generator {
 namespace {
@@ -38,11 +37,11 @@ std::string doc_of(const Node& schema) {
   doc.resize(std::min(doc.find("\n\n"), doc.size()));
   std::ranges::replace(doc, '\n', ' ');
   const Node choices = schema["enum"];
-  std::string values;
-  for (const Node& value : choices.items()) values += (values.empty() ? "" : ", ") + detail::dump_json(value.json());
-  if (!values.empty()) doc += "\nOne of " + values + ".";
+  std::vector<std::string> values;
+  for (const Node& value : choices.items()) values.push_back(detail::json_text(value.json()));
+  if (!values.empty()) doc += "\nOne of " + detail::joined(values) + ".";
   if (schema[int_or_string].flag()) doc += "\nAn integer or a string.";
-  if (const Node value = schema["default"]) doc += "\nThe default is " + detail::dump_json(value.json()) + ".";
+  if (const Node value = schema["default"]) doc += "\nThe default is " + detail::json_text(value.json()) + ".";
   return doc;
 }
 

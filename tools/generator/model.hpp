@@ -7,9 +7,9 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include <skeg/model/detail/descriptor.hpp>
 #include <skeg/model/kind.hpp>
 
 namespace skeg::generator {
@@ -44,7 +44,7 @@ struct WirePlace {
   std::vector<std::uint32_t> path{};
   /// The server writes a zero here in protobuf where it writes nothing in JSON.
   bool zero_is_unset = false;
-  detail::Wire encoding{};
+  std::string_view encoding{};  ///< A name of `Wire`, or empty if plain.
 };
 
 struct Member {
@@ -52,7 +52,7 @@ struct Member {
   TypeRef type{};
   std::optional<WirePlace> protobuf{};
   bool required = false;
-  detail::ListType list_type{};
+  std::string_view list_type{};  ///< "set", "map", or empty if atomic.
   std::vector<std::string> list_keys{};
   std::string default_json{};  ///< Only for an optional member that is a list's key.
   std::string name{};          ///< In C++, where it is not `member_name(wire_name)`.

@@ -4,10 +4,10 @@
 #include <cctype>
 #include <set>
 
-#include <skeg/model/detail/format.hpp>
 #include <skeg/model/error.hpp>
 
 #include "generator/rules.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::generator {
 namespace {
@@ -165,7 +165,7 @@ class Builder {
     }
     // Protobuf has no lists in maps, so it puts each in a message of its own.
     if (member.type.form == Form::map && member.type.element.front().form == Form::list) {
-      place.encoding = detail::Wire::wrapped_list;
+      place.encoding = "wrapped_list";
     } else if (type == "array" && !placed.field->repeated) {
       throw Error(full_name + " is a list in JSON but not in protobuf");
     }
@@ -180,9 +180,9 @@ class Builder {
     const std::string merge_key = property.value("x-kubernetes-patch-merge-key", "");
     const char* fallback = !merges ? "atomic" : merge_key.empty() ? "set" : "map";
     const std::string list_type = property.value("x-kubernetes-list-type", fallback);
-    if (list_type == "set") list.list_type = detail::ListType::set;
+    if (list_type == "set") list.list_type = "set";
     if (list_type != "map") return;
-    list.list_type = detail::ListType::map;
+    list.list_type = "map";
     list.list_keys = property.value("x-kubernetes-list-map-keys", std::vector{merge_key});
 
     if (list.type.leaf().form != Form::generated) return;

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <skeg/model/detail/format.hpp>
-
+#include "support/text/text.hpp"
 #include "support/text/utf8.hpp"
 
 namespace skeg::generator {

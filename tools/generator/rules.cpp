@@ -33,12 +33,11 @@ std::optional<std::string_view> provided_type(std::string_view schema) {
   return found == types.end() ? std::nullopt : std::optional{found->second};
 }
 
-detail::Wire encoding_of(std::string_view schema) {
-  using detail::Wire;
-  if (schema.ends_with(".JSONSchemaPropsOrArray")) return Wire::schema_or_array;
-  if (schema.ends_with(".JSONSchemaPropsOrBool")) return Wire::schema_or_bool;
-  if (schema.ends_with(".JSONSchemaPropsOrStringArray")) return Wire::schema_or_string_array;
-  return provided_type(schema) == "skeg::Json" ? Wire::raw_json : Wire::plain;
+std::string_view encoding_of(std::string_view schema) {
+  if (schema.ends_with(".JSONSchemaPropsOrArray")) return "schema_or_array";
+  if (schema.ends_with(".JSONSchemaPropsOrBool")) return "schema_or_bool";
+  if (schema.ends_with(".JSONSchemaPropsOrStringArray")) return "schema_or_string_array";
+  return provided_type(schema) == "skeg::Json" ? "raw_json" : "";
 }
 
 // In the other strings that the server keeps behind a pointer, "" is invalid or means the same as unset.

@@ -5,15 +5,13 @@
 #include <optional>
 #include <string_view>
 
-#include <skeg/model/detail/descriptor.hpp>
-
 namespace skeg::generator {
 
 /// The C++ type that skeg already has for a schema, given as "meta.v1.ObjectMeta".
 std::optional<std::string_view> provided_type(std::string_view schema);
 
 /// How protobuf carries a value of a schema. Only those that become `skeg::Json` are not plain.
-detail::Wire encoding_of(std::string_view schema);
+std::string_view encoding_of(std::string_view schema);
 
 /// Whether the server treats "" differently from unset in a member, given as "core.v1.PodSpec.hostname".
 bool empty_string_has_meaning(std::string_view member);

@@ -17,6 +17,7 @@
 #include "generator/crd.hpp"
 #include "generator/emit.hpp"
 #include "generator/names.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::tool {
 namespace {
@@ -68,7 +69,7 @@ std::vector<CrdSource> from_cluster(const GenerateArguments& arguments) {
   for (const std::string& name : arguments.inputs) {
     const std::optional<Object> crd = generator::is_group(name) ? client.get(name) : std::nullopt;
     if (!crd) throw Error("the cluster has no CRD " + name + "; `kubectl get crds` lists their names");
-    sources.push_back({.name = name, .text = detail::dump_json(encode(*crd)), .is_file = false});
+    sources.push_back({.name = name, .text = detail::json_text(encode(*crd)), .is_file = false});
   }
   return sources;
 }

@@ -171,8 +171,8 @@ class Client {
     return detail::verbs::remove(*this, detail::target_of<T>(), key, options);
   }
 
-  /// Deletes everything that the selectors match in the client's namespace. For a namespaced kind, `all_namespaces` is
-  /// a `UsageError`. `page_size` and `on_bad_item` are ignored.
+  /// Deletes everything that the selectors match in the client's namespace. `page_size`, `on_bad_item` and, for a
+  /// namespaced kind, `all_namespaces` are a `UsageError`.
   template <KindOrObject T = Object>
   void remove_all(const ListOptions& which, const RemoveOptions& options = {}) const {
     detail::verbs::remove_all(*this, detail::target_of<T>(), which, options);

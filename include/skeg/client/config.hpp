@@ -13,12 +13,6 @@
 
 namespace skeg {
 
-/// The configuration is missing or wrong, or the credentials that it names cannot be had.
-class ConfigError : public Error {
- public:
-  using Error::Error;
-};
-
 /// Whom to act as. The real user needs the right to `impersonate` each part.
 struct Impersonation {
   /// Empty means no impersonation.
@@ -106,5 +100,8 @@ struct ConfigSource {
 /// Finds the configuration as kubectl does: a kubeconfig, or else the service account of the Pod that this runs in.
 /// Throws `ConfigError`.
 Config load_config(const ConfigSource& source = {});
+
+/// The text of a kubeconfig that says what `config` does, for another program. It holds the credentials.
+std::string to_kubeconfig(const Config& config);
 
 }  // namespace skeg

@@ -24,6 +24,7 @@ struct LogRecord {
 };
 
 /// Sends every line of the process to `sink`, one call at a time. An empty sink restores text on standard error.
+/// That is also where a line goes if the sink throws over it, or if the sink itself logs it.
 void set_log_sink(std::function<void(const LogRecord&)> sink);
 
 /// Drops lines below `level`, which starts as `info`.

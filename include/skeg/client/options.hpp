@@ -95,7 +95,7 @@ struct WriteOptions {
   std::string subresource{};
   /// Runs every check and gives the result, but stores nothing.
   bool dry_run = false;
-  /// For an apply: takes over fields that another manager owns, in place of failing with 409.
+  /// Only for an apply: takes over fields that another manager owns, in place of failing with 409.
   bool force = false;
   Validation validation = Validation::warn;
 };

@@ -17,6 +17,12 @@ class ParseError : public Error {
   using Error::Error;
 };
 
+/// The configuration is missing or wrong, or the credentials that it names cannot be had.
+class ConfigError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The program used skeg in a way that cannot work, such as reading a kind that it did not declare.
 class UsageError : public Error {
  public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,19 @@ namespace skeg {
 ///
 /// Throws ParseError, whose message begins "source_name:line:column: " and quotes no value.
 std::vector<Json> parse_yaml(std::string_view text, std::string_view source_name = "YAML");
+
+/// A document, and the line where its content starts, from 1.
+struct YamlDocument {
+  Json value{};
+  std::size_t line{};
+};
+
+/// `parse_yaml`, for callers that name a document's line in their own errors.
+std::vector<YamlDocument> parse_yaml_documents(std::string_view text, std::string_view source_name);
+
+/// The line of a value in a text that has parsed, for an error. `path` holds keys and indexes, and starts at the
+/// document on `document_line`. Where it leads nowhere, or into an alias, the line is that of the last step found.
+std::size_t line_in_yaml(std::string_view text, std::size_t document_line, const std::vector<std::string>& path);
 
 /// Writes one document in block style, which kubectl and `parse_yaml` read back as the same value.
 ///

@@ -81,6 +81,12 @@ class Cluster {
   /// The `audit.k8s.io/v1` Events of all writes so far, oldest first. Needs `ClusterOptions::audit`.
   std::vector<Json> audited_writes() const;
 
+  /// What the programs have written, each line behind its program's name.
+  std::string logs() const;
+
+  /// Where etcd serves its HTTP API, for writing behind the API server's back.
+  std::string etcd_url() const;
+
   /// Kills the API server. Its port refuses connections until `restart_api_server`.
   void stop_api_server();
 

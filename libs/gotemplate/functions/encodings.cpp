@@ -7,68 +7,21 @@
 
 #include "gotemplate/functions/functions.hpp"
 #include "gotemplate/numbers.hpp"
+#include "support/text/base64.hpp"
 
 namespace skeg::gotemplate::detail {
 namespace {
 
-/// An encoding of RFC 4648. Decoding is done here because a template sees where it failed.
-struct Radix {
-  std::string_view name;
-  std::string_view digits;
-  unsigned bits;
-  std::size_t digits_per_group;
-};
+using skeg::detail::Radix;
 
-constexpr Radix radix64{"base64", "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/", 6, 4};
-constexpr Radix radix32{"base32", "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 5, 8};
-
-Value encoded(const Call& call, const Radix& radix) {
-  Text out(call.heap);
-  unsigned pending = 0;
-  unsigned bits = 0;
-  for (const char byte : call.string(0)) {
-    pending = pending << 8 | static_cast<unsigned char>(byte);
-    for (bits += 8; bits >= radix.bits;) {
-      bits -= radix.bits;
-      out << radix.digits[(pending >> bits) % radix.digits.size()];
-    }
-  }
-  if (bits > 0) out << radix.digits[(pending << (radix.bits - bits)) % radix.digits.size()];
-  while (out.view().size() % radix.digits_per_group != 0) out << '=';
-  return out.keep();
-}
+Value encoded(const Call& call, Radix radix) { return call.heap.keep(radix_encode(radix, call.string(0))); }
 
 /// As in Sprig, bad input yields the text of Go's error.
-Value decoded(const Call& call, const Radix& radix) {
-  const auto illegal = [&](std::size_t at) {
-    return call.heap.keep("illegal " + std::string(radix.name) + " data at input byte " + std::to_string(at));
-  };
-  const std::string_view text = call.string(0);
-  Text out(call.heap);
-  unsigned pending = 0;
-  unsigned bits = 0;
-  std::size_t in_group = 0;
-  std::size_t padding_at = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\r' || text[at] == '\n') continue;
-    if (text[at] == '=') {
-      if (in_group == 0 || bits >= radix.bits) return illegal(at);
-      padding_at = at;
-    } else {
-      const std::size_t digit = radix.digits.find(text[at]);
-      if (padding_at != 0) return illegal(in_group == 0 ? at : padding_at);
-      if (digit == std::string_view::npos) return illegal(at);
-      pending = pending << radix.bits | digit;
-      bits += radix.bits;
-      if (bits >= 8) {
-        bits -= 8;
-        out << static_cast<char>(pending >> bits);
-      }
-    }
-    in_group = (in_group + 1) % radix.digits_per_group;
-  }
-  if (in_group != 0) return illegal(padding_at != 0 ? text.size() : text.size() - in_group);
-  return out.keep();
+Value decoded(const Call& call, Radix radix) {
+  auto [bytes, illegal_at] = radix_decode(radix, call.string(0));
+  if (!illegal_at) return call.heap.keep(std::move(bytes));
+  const std::string name = radix == Radix::base64 ? "base64" : "base32";
+  return call.heap.keep("illegal " + name + " data at input byte " + std::to_string(*illegal_at));
 }
 
 Value digest(const Call& call, const EVP_MD* algorithm) {
@@ -131,10 +84,10 @@ Value random_uuid(const Call& call) {
 
 std::span<const Function> encoding_functions() {
   static constexpr Function functions[] = {
-      {"b64enc", 1, 1, [](const Call& c) { return encoded(c, radix64); }},
-      {"b64dec", 1, 1, [](const Call& c) { return decoded(c, radix64); }},
-      {"b32enc", 1, 1, [](const Call& c) { return encoded(c, radix32); }},
-      {"b32dec", 1, 1, [](const Call& c) { return decoded(c, radix32); }},
+      {"b64enc", 1, 1, [](const Call& c) { return encoded(c, Radix::base64); }},
+      {"b64dec", 1, 1, [](const Call& c) { return decoded(c, Radix::base64); }},
+      {"b32enc", 1, 1, [](const Call& c) { return encoded(c, Radix::base32); }},
+      {"b32dec", 1, 1, [](const Call& c) { return decoded(c, Radix::base32); }},
       {"sha1sum", 1, 1, [](const Call& c) { return digest(c, EVP_sha1()); }},
       {"sha256sum", 1, 1, [](const Call& c) { return digest(c, EVP_sha256()); }},
       {"sha512sum", 1, 1, [](const Call& c) { return digest(c, EVP_sha512()); }},

@@ -15,7 +15,6 @@
 
 #include <unistd.h>
 
-#include <skeg/model/detail/format.hpp>
 #include <skeg/model/yaml.hpp>
 
 #include "harness/check.hpp"
@@ -24,6 +23,7 @@
 #include "harness/run.hpp"
 #include "support/sleep.hpp"
 #include "support/system/stop_signals.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::harness {
 namespace {
@@ -208,7 +208,7 @@ void check_files(const CheckArguments& arguments, Role role) {
   const std::vector<std::string> failures = await_expectations(
       expected, {.client = Client(config), .namespace_name = arguments.namespace_name, .stop = signals.token()},
       {.namespace_name = arguments.namespace_name,
-       .kubeconfig = scratch.write_kubeconfig(config),
+       .kubeconfig = scratch.write_fresh("kubeconfig", to_kubeconfig(config)),
        .stop = signals.token()},
       std::chrono::seconds{arguments.timeout}, reading.log);
   for (const std::string& failure : failures) console.print(failure);

@@ -4,10 +4,10 @@
 #include <utility>
 
 #include <skeg/client/config.hpp>
-#include <skeg/model/detail/format.hpp>
+#include <skeg/model/yaml.hpp>
 
-#include "model/yaml/reader.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/config_file.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::harness {
 namespace {
@@ -69,7 +69,7 @@ Document make_document(Json value, std::string source) {
 
 std::vector<Document> parse_documents(std::string_view text, const std::string& source_name) {
   std::vector<Document> documents;
-  for (auto& [value, line] : detail::parse_yaml_documents(text, source_name)) {
+  for (auto& [value, line] : parse_yaml_documents(text, source_name)) {
     add_document(make_document(std::move(value), detail::format("{}:{}", source_name, line)), documents);
   }
   return documents;

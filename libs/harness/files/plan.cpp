@@ -11,13 +11,13 @@
 #include <fnmatch.h>
 #include <regex.h>
 
+#include <skeg/client/manifests.hpp>
 #include <skeg/model/codec.hpp>
-#include <skeg/model/detail/format.hpp>
 
-#include "client/verbs/manifests.hpp"
 #include "download/url.hpp"
 #include "harness/files/remote.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::harness {
 namespace {
@@ -29,7 +29,7 @@ class Pattern {
  public:
   explicit Pattern(const std::string& text) {
     if (::regcomp(&compiled_, text.empty() ? "^" : text.c_str(), REG_EXTENDED | REG_NOSUB) != 0) {
-      throw UsageError("--test " + detail::quote_name(text) + " is not a regular expression");
+      throw UsageError("--test " + detail::json_quoted(text) + " is not a regular expression");
     }
   }
   ~Pattern() { ::regfree(&compiled_); }
@@ -95,7 +95,7 @@ std::vector<Step> read_steps(const Reading& reading) {
 }
 
 void add_manifests(const std::string& folder, std::vector<Document>& documents) {
-  for (const detail::Manifest& manifest : detail::read_manifests(folder)) {
+  for (const Manifest& manifest : read_manifests(folder)) {
     Document document = make_document(encode(manifest.object), manifest.source);
     if (!document.is_for_harness()) documents.push_back(std::move(document));
   }
@@ -183,7 +183,7 @@ Plan read_plan(const Suite& suite, const detail::ScratchFolder& scratch, const L
   }
   if (plan.cases.empty()) {
     throw UsageError(suite.test.empty() ? "no cases: each case is a folder inside " + shown_location(suite.test_dirs[0])
-                                        : "no case matches --test " + detail::quote_name(suite.test));
+                                        : "no case matches --test " + detail::json_quoted(suite.test));
   }
   return plan;
 }

@@ -12,7 +12,8 @@
 #include "gotemplate/template.hpp"
 #include "harness/files/remote.hpp"
 #include "harness/files/words.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/config_file.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::harness {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include "support/text/config_text.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::harness {
 namespace {

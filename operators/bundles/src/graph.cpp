@@ -7,7 +7,7 @@
 #include <skeg/model/json_fields.hpp>
 
 #include "bundles/src/failure.hpp"
-#include "bundles/src/quoting.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::bundles {
 namespace {
@@ -28,7 +28,7 @@ Node node_of(const Entry& entry, const Plugins& plugins) {
     node.plugin_name = text_at(call, "name");
     const auto found = plugins.find(node.plugin_name);
     if (found == plugins.end()) {
-      node.defect = "the operator has no plugin " + in_quotes(node.plugin_name);
+      node.defect = "the operator has no plugin " + detail::json_quoted(node.plugin_name);
     } else {
       node.plugin = &found->second;
       node.target = {node.plugin->declared.api_version, node.plugin->declared.kind, text_at(call, "objectName")};
@@ -54,12 +54,13 @@ void link_nodes(std::vector<Node>& nodes) {
   std::map<ObjectId, const Entry*> by_object;
   for (const Node& node : nodes) {
     if (!by_name.emplace(node.entry->name, by_name.size()).second) {
-      throw Failure("two entries are named " + in_quotes(node.entry->name));
+      throw Failure("two entries are named " + detail::json_quoted(node.entry->name));
     }
     if (node.target.name.empty()) continue;
     if (const auto [other, is_new] = by_object.emplace(node.target.id(), node.entry); !is_new) {
-      throw Failure("the entries " + in_quotes(other->second->name) + " and " + in_quotes(node.entry->name) +
-                    " both stand for the " + node.target.kind + " " + in_quotes(node.target.name));
+      throw Failure("the entries " + detail::json_quoted(other->second->name) + " and " +
+                    detail::json_quoted(node.entry->name) + " both stand for the " + node.target.kind + " " +
+                    detail::json_quoted(node.target.name));
     }
   }
   for (Node& node : nodes) {
@@ -67,8 +68,8 @@ void link_nodes(std::vector<Node>& nodes) {
     for (const Reference& reference : node.entry->references) {
       const auto found = by_name.find(reference.resource);
       if (found == by_name.end()) {
-        throw Failure("the entry " + in_quotes(node.entry->name) + " refers to " + in_quotes(reference.resource) +
-                      ", which is no entry of this Bundle");
+        throw Failure("the entry " + detail::json_quoted(node.entry->name) + " refers to " +
+                      detail::json_quoted(reference.resource) + ", which is no entry of this Bundle");
       }
       if (linked.insert(found->second).second) node.dependencies.push_back(found->second);
     }
@@ -102,9 +103,9 @@ class Sorter {
   std::string cycle_through(std::size_t node) const {
     std::string message = "the references form a cycle: ";
     for (auto member = std::ranges::find(path_, node); member != path_.end(); ++member) {
-      message += in_quotes(nodes_[*member].entry->name) + " -> ";
+      message += detail::json_quoted(nodes_[*member].entry->name) + " -> ";
     }
-    return message + in_quotes(nodes_[node].entry->name);
+    return message + detail::json_quoted(nodes_[node].entry->name);
   }
 
   const std::vector<Node>& nodes_;

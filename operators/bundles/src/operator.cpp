@@ -4,10 +4,10 @@
 
 #include <skeg/bundles.hpp>
 
-#include "bundles/src/quoting.hpp"
 #include "bundles/src/removal.hpp"
 #include "bundles/src/report.hpp"
 #include "bundles/src/rollout/rollout.hpp"
+#include "support/text/json.hpp"
 #include "tenancy/policy.hpp"
 
 namespace skeg::bundles {
@@ -42,7 +42,7 @@ std::vector<ObjectToDelete> objects_to_delete(const std::vector<Child>& children
 std::optional<Failure> first_defect(const Graph& graph) {
   const auto found = std::ranges::find_if(graph.nodes, [](const Node& node) { return !node.defect.empty(); });
   if (found == graph.nodes.end()) return std::nullopt;
-  return Failure("the entry " + in_quotes(found->entry->name) + ": " + found->defect);
+  return Failure("the entry " + detail::json_quoted(found->entry->name) + ": " + found->defect);
 }
 
 Outcome outcome_for(const EntryState& whole) {

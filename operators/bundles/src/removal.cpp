@@ -6,12 +6,14 @@
 
 #include <skeg/model/duration.hpp>
 
-#include "bundles/src/quoting.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::bundles {
 namespace {
 
-std::string title_of(const Child& child) { return "the " + child.resource.kind + " " + in_quotes(child.metadata.name); }
+std::string title_of(const Child& child) {
+  return "the " + child.resource.kind + " " + detail::json_quoted(child.metadata.name);
+}
 
 bool is_terminating(const Child& child) { return !child.metadata.deletionTimestamp.empty(); }
 

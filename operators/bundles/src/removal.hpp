@@ -10,6 +10,7 @@
 #include "bundles/src/failure.hpp"
 #include "bundles/src/graph.hpp"
 #include "bundles/src/kinds.hpp"
+#include "bundles/src/takeover/smith_kinds.hpp"
 
 namespace skeg::bundles {
 

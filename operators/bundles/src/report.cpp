@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "bundles/src/quoting.hpp"
+#include "support/text/json.hpp"
+#include "support/text/utf8.hpp"
 
 namespace skeg::bundles {
 namespace {
@@ -47,9 +48,7 @@ EntryState state_of_whole(const BundleSpec& spec, const std::vector<EntryState>&
 EntryState shortened(EntryState state, std::size_t entries) {
   const std::size_t limit = std::clamp<std::size_t>(400'000 / entries, 400, 2000);
   if (state.message.size() <= limit) return state;
-  std::size_t cut = limit;
-  while (cut > 0 && (static_cast<unsigned char>(state.message[cut]) & 0xc0U) == 0x80) --cut;
-  state.message.replace(cut, std::string::npos, "...");
+  state.message = detail::to_valid_utf8(state.message, limit) + "...";
   return state;
 }
 
@@ -74,7 +73,7 @@ void announce(PassBase& pass, const std::string& entry, const Condition& conditi
 
 std::string as_list(const std::vector<std::string>& names) {
   std::string text;
-  for (const std::string& name : names) text += (text.empty() ? "" : " ") + in_quotes(name);
+  for (const std::string& name : names) text += (text.empty() ? "" : " ") + detail::json_quoted(name);
   return "[" + text + "]";
 }
 

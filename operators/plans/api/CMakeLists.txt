@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(skeg_plans_api STATIC ${sources})
 skeg_configure(skeg_plans_api)
-target_include_directories(skeg_plans_api PUBLIC "${PROJECT_SOURCE_DIR}/operators")
+target_include_directories(skeg_plans_api PUBLIC "${PROJECT_SOURCE_DIR}/operators" "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(skeg_plans_api PUBLIC skeg::skeg skeg_gotemplate)
 target_link_libraries(skeg_plans_api PRIVATE OpenSSL::Crypto)

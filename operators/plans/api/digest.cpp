@@ -17,15 +17,4 @@ std::string md5(std::string_view bytes) {
   return {digest.data(), digest.data() + size};
 }
 
-std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string hex;
-  for (const char c : bytes) {
-    const auto byte = static_cast<unsigned char>(c);
-    hex += digits[byte / 16];
-    hex += digits[byte % 16];
-  }
-  return hex;
-}
-
 }  // namespace skeg::plans

@@ -8,6 +8,4 @@ namespace skeg::plans {
 /// The raw bytes of the digest. It is only for the dependency hash, which must equal KUDO's.
 std::string md5(std::string_view bytes);
 
-std::string to_hex(std::string_view bytes);
-
 }  // namespace skeg::plans

@@ -7,6 +7,7 @@
 
 #include "plans/api/names.hpp"
 #include "plans/cli/output.hpp"
+#include "support/text/text.hpp"
 #include "tenancy/review.hpp"
 
 namespace skeg::plans::cli {
@@ -28,7 +29,7 @@ std::string summary_of(const Rules& rules) {
       for (const Json& name : items_at(rule, list)) names.insert(name.is_string() ? name.get<std::string>() : "");
     }
   }
-  return names.empty() ? "nothing" : joined({names.begin(), names.end()}, ", ");
+  return names.empty() ? "nothing" : detail::joined({names.begin(), names.end()}, ", ");
 }
 
 /// A ServiceAccount with a Role and perhaps a ClusterRole. The Role belongs to it, and each binding to its role.
@@ -144,7 +145,7 @@ void check_scope(const Needs& needs, bool allowed) {
   }
   causes.erase("");
   if (allowed || causes.empty()) return;
-  throw Error("the package reaches beyond its namespace, with " + joined({causes.begin(), causes.end()}, ", ") +
+  throw Error("the package reaches beyond its namespace, with " + detail::joined({causes.begin(), causes.end()}, ", ") +
               "; read it, and give --cluster-rights to allow that");
 }
 

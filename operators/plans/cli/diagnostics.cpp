@@ -8,6 +8,7 @@
 #include "plans/api/names.hpp"
 #include "plans/cli/output.hpp"
 #include "plans/cli/verbs.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans::cli {
 namespace {
@@ -149,7 +150,7 @@ void collect_diagnostics(Session& session, const DiagnosticsOptions& options) {
       for (const char* field : {"/type", "/involvedObject/kind", "/involvedObject/name", "/reason", "/message"}) {
         words.push_back(event.fields.value(Json::json_pointer(field), ""));
       }
-      lines += printable(joined(words, " ")) + '\n';
+      lines += printable(detail::joined(words, " ")) + '\n';
     }
     return lines;
   });

@@ -6,6 +6,7 @@
 #include "plans/cli/output.hpp"
 #include "plans/cli/verbs.hpp"
 #include "plans/controller/operator.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans::cli {
 namespace {
@@ -149,7 +150,7 @@ class Installer {
       }
     }
     if (find_kudo()) faults.emplace_back("KUDO's own manager is installed");
-    if (!faults.empty()) throw Error(joined(faults, "; "));
+    if (!faults.empty()) throw Error(detail::joined(faults, "; "));
     say("the installation is complete");
   }
 

@@ -9,6 +9,7 @@
 #include "plans/api/render.hpp"
 #include "plans/cli/account.hpp"
 #include "plans/cli/progress.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans::cli {
 namespace {
@@ -38,7 +39,7 @@ Json parameter_changes(const ParameterOptions& options) {
 
 void check_values(const OperatorVersion& version, const Values& values) {
   const std::vector<std::string> problems = parameter_problems(version.spec.parameters, values);
-  if (!problems.empty()) throw Error(joined(problems, "; "));
+  if (!problems.empty()) throw Error(detail::joined(problems, "; "));
 }
 
 void check_server(const Client& client, const Package& package) {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include <skeg/control/sha256.hpp>
+#include <skeg/model/codec.hpp>
 
 #include "plans/api/parameters.hpp"
 #include "plans/api/render.hpp"

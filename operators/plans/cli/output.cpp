@@ -5,13 +5,10 @@
 
 #include <skeg/model/yaml.hpp>
 
+#include "support/text/utf8.hpp"
+
 namespace skeg::plans::cli {
 namespace {
-
-std::size_t letters_in(const std::string& text) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; }));
-}
 
 void draw_children(const Tree& tree, const std::string& margin, std::string& text) {
   for (const Tree& child : tree.children) {
@@ -47,13 +44,15 @@ void print_table(std::vector<Row> rows) {
   for (Row& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       row[column] = printable(row[column]);
-      if (letters_in(row[column]) <= widest) widths[column] = std::max(widths[column], letters_in(row[column]));
+      if (detail::count_characters(row[column]) <= widest)
+        widths[column] = std::max(widths[column], detail::count_characters(row[column]));
     }
   }
   for (const Row& row : rows) {
     std::string line;
     for (std::size_t column = 0; column < row.size(); ++column) {
-      line.append(row[column]).append(widths[column] - std::min(widths[column], letters_in(row[column])) + 3, ' ');
+      line.append(row[column])
+          .append(widths[column] - std::min(widths[column], detail::count_characters(row[column])) + 3, ' ');
     }
     say(line);
   }
@@ -73,12 +72,6 @@ void print_tree(const Tree& tree) { std::cout << tree.str() << std::flush; }
 
 std::string strategy_note(const std::string& strategy) {
   return strategy == "serial" ? " (serial strategy)" : " (parallel strategy)";
-}
-
-std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) text.append(&part == parts.data() ? "" : separator).append(part);
-  return text;
 }
 
 }  // namespace skeg::plans::cli

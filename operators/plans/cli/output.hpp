@@ -43,6 +43,4 @@ void print_tree(const Tree& tree);
 /// " (serial strategy)" or " (parallel strategy)", as a plan or phase with this `strategy` runs.
 std::string strategy_note(const std::string& strategy);
 
-std::string joined(const std::vector<std::string>& parts, std::string_view separator);
-
 }  // namespace skeg::plans::cli

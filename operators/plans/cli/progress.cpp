@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "plans/api/names.hpp"
+#include "support/text/utf8.hpp"
 
 namespace skeg::plans::cli {
 namespace {
@@ -30,7 +31,7 @@ class Display {
     int column = 0;
     for (const char byte : shown_) {
       if (byte == '\n') column = 0, ++row;
-      if (byte != '\n' && (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U) ++column;
+      if (byte != '\n' && detail::starts_character(byte)) ++column;
       if (column >= size.ws_col || row >= size.ws_row) return false;
     }
     return true;

@@ -6,7 +6,7 @@
 
 #include "net/pem.hpp"
 #include "support/text/base64.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/config_file.hpp"
 
 namespace skeg::detail {
 namespace {

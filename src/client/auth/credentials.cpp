@@ -14,7 +14,7 @@
 
 #include "client/auth/credential_files.hpp"
 #include "client/auth/exec_plugin.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -70,7 +70,7 @@ class Credentials::State {
       running_ = true;
     }
     if (!finished_.wait_until(lock, stop, deadline, [this, before = runs_] { return runs_ != before; })) {
-      const auto waiting = "while waiting for exec plugin " + quote_name(config_.exec->command);
+      const auto waiting = "while waiting for exec plugin " + json_quoted(config_.exec->command);
       if (stop.stop_requested()) throw Cancelled("cancelled " + waiting);
       throw TransportError("timed out " + waiting, false);
     }

@@ -12,14 +12,16 @@
 
 #include "support/system/subprocess.hpp"
 #include "support/text/base64.hpp"
+#include "support/text/config_file.hpp"
 #include "support/text/config_node.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {
 
 /// Arguments and variables may hold secrets, so errors name the command alone.
-std::string name_of(const ExecPlugin& plugin) { return "exec plugin " + quote_name(plugin.command); }
+std::string name_of(const ExecPlugin& plugin) { return "exec plugin " + json_quoted(plugin.command); }
 
 bool may_use_terminal(const ExecPlugin& plugin) {
   if (plugin.interactive == ExecPlugin::Interactive::never) return false;
@@ -53,7 +55,7 @@ Command command_for(const Config& config, const std::string& ca) {
                   .max_output = max_exec_output_bytes,
                   .kill_on_overflow = true};
   command.argv.insert(command.argv.end(), plugin.args.begin(), plugin.args.end());
-  command.env["KUBERNETES_EXEC_INFO"] = info.dump(-1, ' ', false, Json::error_handler_t::replace);
+  command.env["KUBERNETES_EXEC_INFO"] = json_text(info);
   return command;
 }
 
@@ -68,7 +70,8 @@ std::string output_of(const ExecPlugin& plugin, Command command, const std::stop
       throw ConfigError(detail::format("{} did not finish within {:g} s", name_of(plugin),
                                        std::chrono::duration<double>{plugin.timeout.value()}.count()));
     }
-    if (*code != 0) {
+    // Without the code, the output has to tell.
+    if (*code != 0 && *code != lost_exit_code) {
       throw ConfigError(
           detail::format("{} failed with exit code {}; see what it wrote to standard error", name_of(plugin), *code));
     }

@@ -8,7 +8,9 @@
 #include <skeg/model/detail/format.hpp>
 
 #include "client/config/kubeconfig.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/config_file.hpp"
+#include "support/text/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg {
 namespace detail {
@@ -83,7 +85,7 @@ ConfigError no_current_context(const Kubeconfig& kubeconfig) {
     return ConfigError{kubeconfig.source() + " defines no context; set KUBECONFIG to your cluster's file"};
   }
   return ConfigError{detail::format("{} has no current-context; choose one, as in `kubectl config use-context {}`",
-                                    kubeconfig.source(), quote_name(names.front()))};
+                                    kubeconfig.source(), json_quoted(names.front()))};
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 #include "client/auth/exec_plugin.hpp"
 #include "client/config/proxy.hpp"
 #include "client/config/server_address.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -94,7 +94,7 @@ std::string token_of_auth_provider(const ConfigNode& provider) {
   const std::string_view successor = name == "gcp"                       ? "the exec plugin gke-gcloud-auth-plugin"
                                      : name == "azure" || name == "oidc" ? "the exec plugin kubelogin"
                                                                          : "an exec plugin";
-  provider.fail(detail::format("{} is no longer supported; use {} instead", quote_name(name), successor));
+  provider.fail(detail::format("{} is no longer supported; use {} instead", json_quoted(name), successor));
 }
 
 void read_credentials(const ConfigNode& user, const fs::path& folder, const ConfigNode& cluster, Config& config) {
@@ -141,7 +141,7 @@ void Kubeconfig::merge(Entries& into, const ConfigNode& list, std::string_view m
   for (const auto& item : list.items()) {
     if (!item.present()) continue;
     const auto name = item["name"].text();
-    if (!seen.insert(name).second) item["name"].fail(detail::format("{} is defined twice", quote_name(name)));
+    if (!seen.insert(name).second) item["name"].fail(detail::format("{} is defined twice", json_quoted(name)));
     into.try_emplace(name, Entry{item[member], folder});
   }
 }
@@ -159,14 +159,14 @@ const Kubeconfig::Entry& Kubeconfig::named_by(const Entry& context, std::string_
   const auto found = entries.find(node.text());
   if (found != entries.end()) return found->second;
   if (node.text().empty()) node.fail("is not set");
-  node.fail(detail::format("is {}, but {} defines no such {}", quote_name(node.text()), source_, member));
+  node.fail(detail::format("is {}, but {} defines no such {}", json_quoted(node.text()), source_, member));
 }
 
 Config Kubeconfig::resolve(const std::string& context_name) const {
   const auto found = contexts_.find(context_name);
   if (found == contexts_.end()) {
     throw ConfigError(detail::format("{} has no context {}; `kubectl config get-contexts` lists those that it has",
-                                     source_, quote_name(context_name)));
+                                     source_, json_quoted(context_name)));
   }
   const Entry& context = found->second;
   const Entry& cluster = named_by(context, "cluster", clusters_);

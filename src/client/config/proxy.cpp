@@ -13,7 +13,7 @@
 
 #include "client/config/server_address.hpp"
 #include "net/url_parts.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "net/url_parts.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -1,21 +1,19 @@
-#include <algorithm>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include <skeg/client/election.hpp>
 #include <skeg/client/log.hpp>
 
 #include "client/election/lease_lock.hpp"
+#include "client/election/renewal.hpp"
 #include "client/election/term_state.hpp"
-#include "client/requests/call.hpp"
 #include "support/backoff.hpp"
 
 namespace skeg {
 namespace {
-
-constexpr std::chrono::seconds release_timeout{5};
 
 ElectionOptions with_identity(ElectionOptions options) {
   if (options.identity.empty()) options.identity = detail::unique_identity();
@@ -40,7 +38,7 @@ class Election::Driver {
         log_(Log{}.with("lease", lease.str()).with("identity", options_.identity)),
         lock_(lease, options_),
         timekeeper_([this](const std::stop_token& stop) { keep_terms(stop); }),
-        renewer_([this](const std::stop_token& stop) { keep_renewing(stop); }) {}
+        renewer_([this](const std::stop_token& stop) { renew(stop); }) {}
 
   std::optional<Term> wait(const std::stop_token& stop, Duration timeout) {
     std::unique_lock lock{mutex_};
@@ -100,31 +98,16 @@ class Election::Driver {
     }
   }
 
-  void keep_renewing(const std::stop_token& stop) {
-    std::optional<Client> connection;
-    std::string last_problem;
-    while (!stop.stop_requested()) {
-      const auto began = detail::now();
-      std::string problem;
-      try {
-        if (!connection) connection = fresh_connection().with_stop_token(stop);
-        // Half the renew deadline, which leaves time for a second try after a request that hangs.
-        lock_.try_hold(*connection, began + options_.renew_deadline.value() / 2);
-      } catch (const Cancelled&) {
-        break;
-      } catch (const ApiError& error) {
-        problem = error.what();
-      } catch (const std::exception& error) {
-        problem = error.what();
-        connection.reset();
-      }
+  void renew(const std::stop_token& stop) {
+    const auto round = [this](const Client& connection, detail::Instant, detail::Instant deadline) {
+      lock_.try_hold(connection, deadline);
+    };
+    const auto rest = [&](detail::Instant began) {
       publish();
-      if (!problem.empty() && problem != last_problem) log_.warning("leader election: {}", problem);
-      last_problem = std::move(problem);
-
       std::unique_lock lock{mutex_};
       changed_.wait_until(lock, stop, lock_.machine().next_attempt(began, detail::jitter()), [] { return false; });
-    }
+    };
+    detail::keep_renewing(client_, {"leader election", options_.renew_deadline, round, rest}, log_, stop);
     // Also when it was the client's own stop token that fired. A term then runs to its deadline.
     const std::scoped_lock lock{mutex_};
     left_ = true;
@@ -147,17 +130,13 @@ class Election::Driver {
   void release_lease() {
     try {
       // A new connection, as the renewer's may be the one that hangs.
-      lock_.release(fresh_connection(), detail::now() + release_timeout);
+      lock_.release(detail::lease_connection(client_, options_.renew_deadline),
+                    detail::now() + detail::time_to_free_leases);
       const std::scoped_lock lock{mutex_};
       leader_ = lock_.machine().holder();
     } catch (const std::exception& error) {
       log_.warning("could not release the Lease, so it will run out: {}", error.what());
     }
-  }
-
-  Client fresh_connection() const {
-    return detail::with_own_connection(client_).with_timeout(
-        std::max<Duration>(options_.renew_deadline, release_timeout));
   }
 
   const Client client_;

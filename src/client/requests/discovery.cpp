@@ -7,8 +7,7 @@
 #include <skeg/model/json_fields.hpp>
 
 #include "client/requests/session.hpp"
-#include "support/text/config_text.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg {
 namespace detail {
@@ -103,7 +102,7 @@ Resource Client::resolve(std::string_view api_version, std::string_view kind) co
   detail::KnownKinds& known = view_->session->known_kinds();
   if (std::optional<Resource> resource = known.find(api_version, kind)) return *resource;
   if (!is_api_version(api_version)) {
-    throw UsageError("the apiVersion " + detail::quote_name(api_version) + R"( is not like "v1" or "apps/v1")");
+    throw UsageError("the apiVersion " + detail::json_quoted(api_version) + R"( is not like "v1" or "apps/v1")");
   }
 
   const Instant deadline = detail::deadline_of(*this);
@@ -120,8 +119,8 @@ Resource Client::resolve(std::string_view api_version, std::string_view kind) co
 
   const auto other = std::ranges::find(resources, kind, &Resource::kind);
   const std::string message = detail::format(
-      "the server does not serve the kind {} in {}; {}", detail::quote_name(kind), detail::quote_name(api_version),
-      other != resources.end() ? "it has one in " + detail::quote_name(other->api_version())
+      "the server does not serve the kind {} in {}; {}", detail::json_quoted(kind), detail::json_quoted(api_version),
+      other != resources.end() ? "it has one in " + detail::json_quoted(other->api_version())
                                : "install its CRD, or check the spelling");
   throw ApiError(message, {.code = 404, .message = message, .reason = "NotFound", .status = "Failure"}, true);
 }

@@ -7,7 +7,7 @@
 
 #include "client/requests/secret_text.hpp"
 #include "model/protobuf/envelope.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -3,7 +3,9 @@
 #include <skeg/model/codec.hpp>
 
 #include "support/text/base64.hpp"
+#include "support/text/json.hpp"
 #include "support/text/secret_mask.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -56,19 +58,29 @@ void withhold_secret_values(const Call& call, Status& status) {
   if (!writes_secret(call)) return;
   const int code = status.code.value_or(0);
   const bool about_content = code == 400 || code == 422 || code == 500;
-  std::string causes;
+  std::vector<std::string> causes;
   if (status.details) {
     for (StatusCause& cause : status.details->causes) {
       cause.message = without_secret_values(call, about_content ? without_quotation(cause) : cause.message);
-      causes += (causes.empty() ? "" : ", ") + cause.field + (cause.field.empty() ? "" : ": ") + cause.message;
+      causes.push_back(cause.field + (cause.field.empty() ? "" : ": ") + cause.message);
     }
   }
   if (about_content) {
     status.message = (causes.empty() ? "the server did not accept the Secret; check its field names, types and base64"
-                                     : "the Secret is invalid: " + causes) +
+                                     : "the Secret is invalid: " + joined(causes)) +
                      " (the server's own words are withheld, as they may quote its values)";
   } else {
     status.message = without_secret_values(call, status.message);
+  }
+}
+
+void add_values_of(const Json& secret, SecretMask& mask) {
+  for (const std::string_view field : {"data", "stringData"}) {
+    for (const Json& value : member(secret, field)) {
+      if (value.is_null()) continue;
+      const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+      mask.add(field == "data" ? base64_decode(text).value_or(text) : text);
+    }
   }
 }
 

@@ -7,8 +7,16 @@
 #include <string_view>
 
 #include "client/requests/call.hpp"
+#include "support/text/secret_mask.hpp"
 
 namespace skeg::detail {
+
+inline const Resource secret_resource{.version = "v1", .kind = "Secret", .plural = "secrets"};
+
+inline bool is_secret(const Resource& resource) { return resource.group.empty() && resource.plural == "secrets"; }
+
+/// Adds the values of a Secret, or of a patch of one.
+void add_values_of(const Json& secret, SecretMask& mask);
 
 /// `text` without the values that the call sends, in plain or in base64, if it writes a Secret.
 std::string without_secret_values(const Call& call, std::string_view text);

@@ -10,7 +10,7 @@
 #include "client/requests/session.hpp"
 #include "model/json/split.hpp"
 #include "model/protobuf/envelope.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -145,15 +145,19 @@ std::optional<WatchEvent> WatchStream::next(Instant until) {
       const ReplyStream::Read read = stream_->read(buffer_, limit);
       if (read == ReplyStream::Read::data) continue;
       stream_.reset();
-      if (read == ReplyStream::Read::timeout || buffer_.empty()) break;
-      if (format_ == Format::protobuf) throw ParseError("it ends within an event");
+      if (read == ReplyStream::Read::timeout || buffer_.empty() ||
+          (format_ == Format::json && trimmed(buffer_).empty()))
+        break;
+      if (format_ == Format::protobuf || !Json::accept(buffer_)) {
+        throw TransportError(describe(call_) + ": the stream ends within an event");
+      }
       buffer_ += '\n';
       return take_event();
     }
     return std::nullopt;
   } catch (const ParseError& error) {
     stream_.reset();
-    throw TransportError(format("{}: the stream is malformed: {}", describe(call_), error.what()));
+    throw ParseError(format("{}: the stream is malformed: {}", describe(call_), error.what()));
   }
 }
 

@@ -7,7 +7,8 @@
 
 #include "model/protobuf/envelope.hpp"
 #include "net/url_parts.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -17,7 +18,7 @@ void append_segment(std::string& out, const Call& call, std::string_view role, s
   if (text.empty()) throw UsageError(format("{}: the {} is empty", describe(call), role));
   if (text == "." || text == ".." || text.find_first_of("/%") != std::string_view::npos) {
     throw UsageError(format(R"({}: the {} {} may not be "." or "..", or contain "/" or "%")", describe(call), role,
-                            quote_name(text)));
+                            json_quoted(text)));
   }
   out += '/';
   append_escaped(out, text);
@@ -105,7 +106,7 @@ std::string request_target(const Call& call) {
   if (call.verb == Verb::watch) add("watch", "true");
   if (call.verb == Verb::create || call.verb == Verb::update || call.verb == Verb::patch) {
     if (!call.field_manager.empty()) add("fieldManager", call.field_manager);
-    if (call.force && call.verb == Verb::patch && call.patch_type == PatchType::apply) add("force", "true");
+    if (call.force) add("force", "true");
   }
   return target;
 }
@@ -138,7 +139,7 @@ std::string describe(const Call& call) {
   // A name comes from the user or from a file, and must not be able to forge a log line.
   const auto plain = [](const std::string& text) {
     const bool simple = std::ranges::all_of(text, [](unsigned char c) { return c > 0x20 && c < 0x7f; });
-    return simple && text.size() < 512 ? text : quote_name(text);
+    return simple && text.size() < 512 ? text : json_quoted(text);
   };
   if (!call.path.empty()) return format("{} {}", method_of(call.verb), plain(call.path));
 

@@ -9,7 +9,7 @@
 #include "client/requests/session.hpp"
 #include "client/requests/wire_request.hpp"
 #include "model/protobuf/envelope.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -2,18 +2,17 @@
 #include <map>
 #include <tuple>
 
+#include <skeg/client/manifests.hpp>
 #include <skeg/model/codec.hpp>
 #include <skeg/model/detail/format.hpp>
 
 #include "client/requests/refusal.hpp"
 #include "client/requests/session.hpp"
-#include "client/verbs/manifests.hpp"
 #include "client/verbs/target.hpp"
 
 namespace skeg {
 namespace {
 
-using detail::Manifest;
 using VersionAndKind = std::pair<std::string, std::string>;
 
 bool is_crd(const Object& object) {
@@ -126,7 +125,7 @@ Object apply_new_kind(const Client& client, const Object& object, const WriteOpt
 
 std::vector<Object> Client::apply_files(const std::filesystem::path& file_or_folder,
                                         const WriteOptions& options) const {
-  std::vector<Manifest> manifests = detail::read_manifests(file_or_folder);
+  std::vector<Manifest> manifests = read_manifests(file_or_folder);
   const std::map<VersionAndKind, Resource> promised = promised_kinds(manifests);
   check(*this, manifests, promised);
   const std::size_t first = manifests.size() - std::ranges::stable_partition(manifests, goes_first).size();

@@ -69,6 +69,14 @@ class Decoder final : public Cursor {
   std::optional<Follower> follower_;
 };
 
+/// Empty also if the watch cannot go on, and only a new list helps.
+std::optional<Item> next_unless_lost(Follower& follower) try { return follower.next(); } catch (const ApiError& error) {
+  if (error.code() != 410) throw;
+  return std::nullopt;
+} catch (const ParseError&) {
+  return std::nullopt;
+}
+
 /// Shows `done` each state of one object, with nullopt for its absence, until that gives true.
 void await(const Client& client, Target target, const Key& key, Duration timeout, bool metadata_only,
            std::string_view goal, const std::function<bool(const std::optional<Item>&)>& done) {
@@ -85,14 +93,10 @@ void await(const Client& client, Target target, const Key& key, Duration timeout
     Pager pager{client.with_timeout(std::min(View::of(client).timeout, patience)), query, 0};
     if (done(pager.next())) return;
     Follower follower{client, query, pager.resource_version(), end};
-    try {
-      while (const std::optional<Item> item = follower.next()) {
-        if (done(item->type == ChangeType::deleted ? std::nullopt : item)) return;
-      }
-    } catch (const ApiError& error) {
-      if (error.code() != 410) throw;
-      sleep_until(std::min(end, now() + std::chrono::milliseconds{250}), stop_token_of(client), about);
+    while (const std::optional<Item> item = next_unless_lost(follower)) {
+      if (done(item->type == ChangeType::deleted ? std::nullopt : item)) return;
     }
+    sleep_until(std::min(end, now() + std::chrono::milliseconds{250}), stop_token_of(client), about);
   } while (now() < end);
   throw TimedOut(format("{} {} was not {} within {:g} s", about.resource.kind, printable({}, about.key.str()), goal,
                         std::chrono::duration<double>{timeout.value()}.count()));

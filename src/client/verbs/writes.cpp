@@ -8,7 +8,7 @@
 #include "client/verbs/target.hpp"
 #include "model/json/patch.hpp"
 #include "support/backoff.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg {
 namespace detail::verbs {
@@ -139,9 +139,14 @@ Json delete_options(const RemoveOptions& options) {
   return body;
 }
 
+void refuse_force(const WriteOptions& options, std::string_view call) {
+  if (options.force) throw UsageError(format("Client::{}: only an apply can be forced", call));
+}
+
 }  // namespace
 
 void create(const Client& client, Target target, const void* object, const WriteOptions& options, void* out) {
+  refuse_force(options, "create");
   Call call = write_call(client, target, object, Verb::create, options);
   call.body = body_of(target, call.resource, object);
   send_and_decode(client, target, std::move(call), out);
@@ -162,6 +167,7 @@ void apply(const Client& client, Target target, const void* object, const WriteO
 }
 
 void update(const Client& client, Target target, const void* object, const WriteOptions& options, void* out) {
+  refuse_force(options, "update");
   Call call = write_call(client, target, object, target.kind != nullptr ? Verb::patch : Verb::update, options);
   if (target.kind != nullptr) {
     const std::string& version = metadata_of(*target.type, object).resourceVersion;
@@ -174,6 +180,7 @@ void update(const Client& client, Target target, const void* object, const Write
 
 void modify(const Client& client, Target target, const Key& key, const std::function<void()>& change,
             const WriteOptions& options, void* object) {
+  refuse_force(options, "modify");
   const auto edit = [&]() -> const void* {
     change();
     return object;
@@ -186,6 +193,7 @@ void patch(const Client& client, Target target, const Key& key, const Patch& pat
            void* out) {
   Call call = write_call(client, resource_for(client, target), Verb::patch, key, options);
   call.patch_type = patch.type;
+  if (patch.type != PatchType::apply) refuse_force(options, "patch");
   // Braces make a list of what was meant as an object, and the other way round, all too easily.
   if (patch.type == PatchType::json ? !patch.body.is_array() : !patch.body.is_object()) {
     throw UsageError(format("{}: this kind of patch must be a JSON {}", describe(call),
@@ -224,6 +232,9 @@ void remove_all(const Client& client, Target target, const ListOptions& which, c
   Call call = call_for(query_for(client, target, which.labels, which.fields, false, false), Verb::remove_all);
   if (which.all_namespaces && call.resource.namespaced) {
     throw UsageError(describe(call) + ": the server deletes a collection in one namespace at a time");
+  }
+  if (which.page_size != ListOptions{}.page_size || which.on_bad_item) {
+    throw UsageError(describe(call) + ": page_size and on_bad_item are for a list; this deletes all that match");
   }
   call.body = dump_json(delete_options(options));
   call.dry_run = options.dry_run;

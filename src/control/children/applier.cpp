@@ -5,7 +5,7 @@
 #include "control/children/rules/drift.hpp"
 #include "control/sources/marks.hpp"
 #include "support/backoff.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

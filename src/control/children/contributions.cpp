@@ -6,7 +6,7 @@
 #include "control/children/rules/drift.hpp"
 #include "control/children/rules/normalise.hpp"
 #include "control/children/target.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

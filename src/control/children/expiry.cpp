@@ -11,7 +11,7 @@
 #include "control/pass/own_metadata.hpp"
 #include "control/pass/owner_notes.hpp"
 #include "control/sources/marks.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -2,10 +2,11 @@
 
 #include <utility>
 
+#include <skeg/model/codec.hpp>
 #include <skeg/model/json_fields.hpp>
 
 #include "control/sources/live.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -12,7 +12,7 @@
 #include "control/sources/marks.hpp"
 #include "model/json/outline.hpp"
 #include "model/json/patch.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -9,7 +9,7 @@
 #include "control/pass/owner_notes.hpp"
 #include "control/sources/live.hpp"
 #include "control/sources/marks.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

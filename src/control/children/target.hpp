@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include <skeg/client/log.hpp>
+
 #include "control/children/rules/claim.hpp"
 #include "control/pass/preconditions.hpp"
 #include "control/pass/primary.hpp"

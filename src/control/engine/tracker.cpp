@@ -113,7 +113,6 @@ Tracker::Dependencies Tracker::dependencies(const Subject& subject) const {
     const SearchId& id = search->first;
     found.searches.push_back({id.source, {id.namespace_, id.term, search->second.labels}});
   }
-  std::sort(found.keys.begin(), found.keys.end());
   return found;
 }
 

@@ -1,12 +1,13 @@
 #include "control/pass/fingerprinter.hpp"
 
 #include <array>
-#include <span>
 
 #include <openssl/evp.h>
 
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/error.hpp>
+
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 
@@ -21,9 +22,7 @@ std::string Fingerprinter::of(const Resource& resource, const Key& owner, std::s
                 nullptr) == nullptr) {
     throw Error("OpenSSL cannot compute HMAC-SHA-256");
   }
-  std::string digits;
-  for (const unsigned char byte : std::span(mac).first<16>()) digits += format("{:02x}", byte);
-  return digits;
+  return to_hex({reinterpret_cast<const char*>(mac.data()), mac.size() / 2});
 }
 
 }  // namespace skeg::detail

@@ -1,7 +1,10 @@
 #include "control/pass/redactor.hpp"
 
+#include <skeg/model/codec.hpp>
 #include <skeg/model/error.hpp>
 #include <skeg/model/json_fields.hpp>
+
+#include "client/requests/secret_text.hpp"
 
 namespace skeg::detail {
 
@@ -43,7 +46,7 @@ Client Redactor::watching(const Client& client) {
 void Redactor::read_secrets() {
   for (const auto& [kind, record] : std::exchange(unread_records_, {})) {
     try {
-      mask_.add_values_of(tree_of(*record, kind->resource, kind->type));
+      add_values_of(tree_of(*record, kind->resource, kind->type), mask_);
     } catch (const ParseError&) {
       continue;  // The pass could not read it either.
     }
@@ -51,8 +54,8 @@ void Redactor::read_secrets() {
   for (const std::string& text : std::exchange(unread_texts_, {})) {
     try {
       const Json body = parse_json(text);
-      mask_.add_values_of(body);
-      for (const Json& item : items_at(body, "items")) mask_.add_values_of(item);
+      add_values_of(body, mask_);
+      for (const Json& item : items_at(body, "items")) add_values_of(item, mask_);
       mask_.add(text_at(body, "status.token"));
     } catch (const ParseError&) {
       continue;

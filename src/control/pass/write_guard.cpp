@@ -7,7 +7,7 @@
 #include "control/sources/live.hpp"
 #include "model/json/outline.hpp"
 #include "model/types/stored.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -22,6 +22,9 @@ Filter filter_for(const Key& primary, const Resource& resource, const Search& se
   if (search.all_namespaces && !search.namespace_.empty()) {
     throw UsageError("a Search takes either .namespace_ or .all_namespaces");
   }
+  if (!resource.namespaced && !search.namespace_.empty()) {
+    throw UsageError("a " + resource.kind + " has no namespace, so a Search for it takes no .namespace_");
+  }
   std::string namespace_ = search.namespace_.empty() ? primary.namespace_ : search.namespace_;
   if (search.all_namespaces || !resource.namespaced) namespace_.clear();
   return Filter::by_labels(std::move(namespace_), search.labels);

@@ -91,12 +91,13 @@ std::optional<ObjectStanding> Controllers::standing(const std::string& controlle
   const auto found = std::ranges::find(controllers_, controller, [](const auto& entry) { return entry.spec->name; });
   if (found == controllers_.end()) return std::nullopt;
   const Subject subject{static_cast<ControllerId>(found - controllers_.begin()), key};
-  const auto [queue, reads] = hub_->with_engine([&](Engine& engine) {
+  auto [queue, reads] = hub_->with_engine([&](Engine& engine) {
     return std::pair(engine.queue(subject.controller).standing(key), engine.tracker().dependencies(subject));
   });
   if (!queue) return std::nullopt;
 
   ObjectStanding standing{.queue = *queue};
+  std::sort(reads.keys.begin(), reads.keys.end());
   for (const Location& location : reads.keys) standing.dependencies.push_back(name_of(location));
   for (const Tracker::Search& search : reads.searches) {
     // Children are searched for both by their owner's UID and by its name.

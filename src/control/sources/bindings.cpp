@@ -102,6 +102,9 @@ bool Bindings::is_new(const KindInfo& kind) {
 }
 
 Binding Bindings::bind(const KindInfo& kind, const CacheOptions& options, const std::vector<std::string>& finalizers) {
+  if (!kind.resource.namespaced && !options.namespace_.empty()) {
+    throw UsageError("a " + kind.resource.kind + " has no namespace, so remove namespace_ from its cache's options");
+  }
   std::vector<std::string> namespaces = options.namespace_.empty() ? namespaces_ : std::vector{options.namespace_};
   if (namespaces.empty() || !kind.resource.namespaced) namespaces = {""};
   Binding binding{.kind = kind};

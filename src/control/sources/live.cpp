@@ -1,5 +1,7 @@
 #include "control/sources/live.hpp"
 
+#include <skeg/model/codec.hpp>
+
 namespace skeg::detail {
 
 RecordPtr read_live(Hub& hub, const Client& client, const Resource& resource, const Key& key) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

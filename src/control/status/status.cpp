@@ -9,7 +9,7 @@
 #include "control/pass/preconditions.hpp"
 #include "model/json/outline.hpp"
 #include "model/json/patch.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 #include "support/text/utf8.hpp"
 
 namespace skeg::detail {

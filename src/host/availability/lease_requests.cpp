@@ -8,7 +8,7 @@
 
 #include "client/election/lease_lock.hpp"
 #include "host/availability/lease_names.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

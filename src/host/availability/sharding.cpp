@@ -8,8 +8,8 @@
 
 #include <skeg/client/log.hpp>
 
+#include "client/election/renewal.hpp"
 #include "client/election/term_state.hpp"
-#include "client/requests/call.hpp"
 #include "control/runtime/runtime.hpp"
 #include "host/availability/lease_names.hpp"
 #include "host/availability/lease_requests.hpp"
@@ -22,7 +22,6 @@ using Hold = ShardPlanner::Hold;
 using TermPtr = std::shared_ptr<TermState>;
 using Lock = std::unique_lock<std::mutex>;
 
-constexpr std::chrono::seconds time_to_leave{5};
 constexpr int most_rounds_to_leave = 8;  // Three, unless a write that was cut short lands among them.
 
 std::string random_suffix() {
@@ -46,7 +45,7 @@ class Sharding final : public Availability {
         slots_(shard_count) {
     for (std::size_t shard = 0; shard < shard_count; ++shard) report(shard, false);
     timekeeper_ = std::jthread([this](const std::stop_token& stop) { keep_time(stop); });
-    renewer_ = std::jthread([this](const std::stop_token& stop) { keep_renewing(stop); });
+    renewer_ = std::jthread([this](const std::stop_token& stop) { renew(stop); });
     starter_ = std::jthread([this](const std::stop_token& stop) { keep_starting(stop); });
     drainer_ = std::jthread([this](const std::stop_token& stop) { keep_draining(stop); });
   }
@@ -77,10 +76,6 @@ class Sharding final : public Availability {
 
   void report(std::size_t shard, bool held) const {
     candidacy_.on_change(shard_lease_name(candidacy_.operator_name, shard, slots_.size()), held);
-  }
-
-  Client fresh_connection() const {
-    return with_own_connection(client_).with_timeout(std::max<Duration>(election_.renew_deadline, time_to_leave));
   }
 
   /// Begins, extends and ends terms. Under the lock, after each change to the planner.
@@ -149,32 +144,19 @@ class Sharding final : public Availability {
     return action();
   }
 
-  void keep_renewing(const std::stop_token& stop) {
-    std::optional<Client> connection;
-    std::string last_problem;
-    Lock lock(mutex_);
-    while (!stop.stop_requested()) {
-      const Instant began = now();
-      const Instant next_round = began + election_.retry_period.value();
-      // Half the renew deadline, which leaves time for a second try after a request that hangs.
-      const auto patience = election_.renew_deadline.value() / 2;
-      std::string problem;
-      has_drained_ = false;
-      try {
-        if (!connection) connection = unlocked(lock, [&] { return fresh_connection().with_stop_token(stop); });
-        run_round(lock, *connection, std::min(next_round, began + patience / 2), began + patience);
-      } catch (const Cancelled&) {
-        return;
-      } catch (const ApiError& error) {
-        problem = error.what();
-      } catch (const std::exception& error) {
-        problem = error.what();
-        unlocked(lock, [&] { connection.reset(); });
-      }
-      if (std::exchange(last_problem, problem) != problem && !problem.empty()) log_.warning("shards: {}", problem);
+  void renew(const std::stop_token& stop) {
+    const auto period = election_.retry_period.value();
+    const auto round = [&](const Client& connection, Instant began, Instant deadline) {
+      Lock lock(mutex_);
+      run_round(lock, connection, began + std::min<Instant::duration>(period, (deadline - began) / 2), deadline);
+    };
+    const auto rest = [&](Instant began) {
+      Lock lock(mutex_);
       tell_of_disagreement();
-      changed_.wait_until(lock, stop, next_round, [&] { return has_drained_; });
-    }
+      changed_.wait_until(lock, stop, began + period, [&] { return has_drained_; });
+      has_drained_ = false;
+    };
+    keep_renewing(client_, {"shards", election_.renew_deadline, round, rest}, log_, stop);
   }
 
   void tell_of_disagreement() {
@@ -190,9 +172,10 @@ class Sharding final : public Availability {
   }
 
   void free_leases(Lock& lock) {
-    const Instant deadline = now() + time_to_leave;
+    const Instant deadline = now() + time_to_free_leases;
     try {
-      const Client client = fresh_connection();  // The renewer's may be the one that hangs.
+      // The renewer's connection may be the one that hangs.
+      const Client client = lease_connection(client_, election_.renew_deadline);
       for (int round = 0; round < most_rounds_to_leave && !planner_.has_left(); ++round) {
         run_round(lock, client, deadline, deadline);
       }

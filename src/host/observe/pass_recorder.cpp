@@ -6,6 +6,7 @@
 
 #include <magic_enum/magic_enum.hpp>
 
+#include "client/requests/secret_text.hpp"
 #include "client/requests/wire_request.hpp"
 #include "control/pass/redactor.hpp"
 #include "support/text/utf8.hpp"

@@ -4,6 +4,7 @@
 
 #include "host/observe/replies.hpp"
 #include "support/exception_text.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -29,14 +30,14 @@ HttpResponse Probes::answer(const HttpRequest& request) {
 }
 
 HttpResponse Probes::readiness() {
-  std::string failed;
+  std::vector<std::string> failed;
   const bool crowded = ++checking_ > most_at_once;
   for (const ReadyCheck& check : checks_) {
-    if (!crowded && !passes(check)) failed += (failed.empty() ? "" : ", ") + check.name;
+    if (!crowded && !passes(check)) failed.push_back(check.name);
   }
   --checking_;
   if (crowded) return line_reply(503, "not ready: earlier checks have not returned");
-  return failed.empty() ? HttpResponse{.body = "ok"} : line_reply(503, "not ready: " + failed);
+  return failed.empty() ? HttpResponse{.body = "ok"} : line_reply(503, "not ready: " + joined(failed));
 }
 
 }  // namespace skeg::detail

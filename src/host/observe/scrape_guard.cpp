@@ -6,6 +6,7 @@
 #include <skeg/model/json_fields.hpp>
 
 #include "host/observe/replies.hpp"
+#include "support/text/json.hpp"
 #include "support/text/secret_mask.hpp"
 
 namespace skeg::detail {
@@ -79,7 +80,7 @@ bool ScrapeGuard::may_ask_about_stranger(Instant time) {
 
 int ScrapeGuard::ask(const std::string& token, const std::stop_token& stop) const {
   const auto review = [&](const char* path, const Json& spec) {
-    const std::string body = Json{{"spec", spec}}.dump(-1, ' ', false, Json::error_handler_t::replace);
+    const std::string body = json_text(Json{{"spec", spec}});
     return parse_json(client_.with_stop_token(stop).request({.method = "POST", .path = path, .body = body}));
   };
   const Json identity = review("/apis/authentication.k8s.io/v1/tokenreviews", {{"token", token}});

@@ -7,12 +7,13 @@
 #include <skeg/model/json_fields.hpp>
 #include <skeg/model/key.hpp>
 
+#include "client/requests/secret_text.hpp"
 #include "client/verbs/carry_over.hpp"
 #include "host/webhook/declarations.hpp"
 #include "model/json/patch.hpp"
 #include "support/exception_text.hpp"
 #include "support/text/base64.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 #include "support/text/secret_mask.hpp"
 
 namespace skeg::detail {
@@ -113,8 +114,8 @@ Json admit(const AdmissionSpec& webhook, const Json& request, const std::stop_to
   } catch (...) {
     SecretMask mask;
     if (is_secret(webhook.kind->resource)) {
-      mask.add_values_of(sent);
-      if (stored != nullptr) mask.add_values_of(*stored);
+      add_values_of(sent, mask);
+      if (stored != nullptr) add_values_of(*stored, mask);
     }
     const std::string cause = mask.masked(current_exception_text());
     const Key key(text_at(request, "namespace"), text_at(request, "name"));

@@ -5,8 +5,9 @@
 #include <skeg/client/log.hpp>
 #include <skeg/model/json_fields.hpp>
 
+#include "client/requests/secret_text.hpp"
 #include "support/text/base64.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

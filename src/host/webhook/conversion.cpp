@@ -6,7 +6,7 @@
 #include <skeg/model/key.hpp>
 
 #include "support/exception_text.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "model/json/patch.hpp"
 #include "support/text/base64.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -12,8 +12,8 @@
 #include "host/webhook/conversion.hpp"
 #include "host/webhook/declarations.hpp"
 #include "support/exception_text.hpp"
-#include "support/text/config_text.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -95,7 +95,7 @@ HttpResponse WebhookRouter::review(const Endpoint& endpoint, const HttpRequest& 
   reply["response"] = endpoint.respond(question, request.stop);
   reply["response"]["uid"] = uid;
   // A handler's message that is not UTF-8 must still deny.
-  return {.content_type = "application/json", .body = reply.dump(-1, ' ', false, Json::error_handler_t::replace)};
+  return {.content_type = "application/json", .body = json_text(reply)};
 }
 
 }  // namespace skeg::detail

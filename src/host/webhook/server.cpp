@@ -6,6 +6,7 @@
 
 #include <skeg/client/log.hpp>
 
+#include "client/requests/secret_text.hpp"
 #include "host/webhook/certificate_secret.hpp"
 #include "host/webhook/declarations.hpp"
 #include "net/server/certificate_files.hpp"

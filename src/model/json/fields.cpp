@@ -2,7 +2,7 @@
 
 #include <skeg/model/json_fields.hpp>
 
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 #include "support/text/scanner.hpp"
 
 namespace skeg {

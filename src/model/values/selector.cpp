@@ -9,6 +9,7 @@
 #include <skeg/model/meta.hpp>
 #include <skeg/model/selector.hpp>
 
+#include "support/text/json.hpp"
 #include "support/text/scanner.hpp"
 
 namespace skeg {
@@ -46,7 +47,7 @@ bool is_key(std::string_view key) {
 void check(const std::string& key, Op op, const Values& values) {
   constexpr std::string_view rule = "at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end";
   if (!is_key(key)) {
-    const std::string shown = Json(key.substr(0, 80)).dump(-1, ' ', true, Json::error_handler_t::replace);
+    const std::string shown = detail::json_quoted(key.substr(0, 80));
     fail(detail::format("the key {} must be {}, after an optional DNS name and '/'", shown, rule));
   }
   for (const std::string& value : values) {

@@ -7,7 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "model/yaml/reader.hpp"
+#include <skeg/model/yaml.hpp>
+
 #include "model/yaml/source.hpp"
 
 namespace skeg::detail::yaml {

@@ -1,8 +1,8 @@
-#include "model/yaml/locate.hpp"
-
 #include <new>
 
 #include <yaml.h>
+
+#include <skeg/model/yaml.hpp>
 
 #include "model/yaml/source.hpp"
 
@@ -76,10 +76,13 @@ class Cursor {
 };
 
 }  // namespace
+}  // namespace skeg::detail::yaml
 
-std::size_t line_of(std::string_view text, std::size_t document_line, const std::vector<std::string>& path) {
-  const Source source{text, "YAML"};
-  Cursor cursor{source.text()};
+namespace skeg {
+
+std::size_t line_in_yaml(std::string_view text, std::size_t document_line, const std::vector<std::string>& path) {
+  const detail::yaml::Source source{text, "YAML"};
+  detail::yaml::Cursor cursor{source.text()};
   std::size_t line = document_line;
   while (!cursor.is(YAML_MAPPING_START_EVENT) || cursor.line() < document_line) {
     if (!cursor.next()) return line;
@@ -90,4 +93,4 @@ std::size_t line_of(std::string_view text, std::size_t document_line, const std:
   return line;
 }
 
-}  // namespace skeg::detail::yaml
+}  // namespace skeg

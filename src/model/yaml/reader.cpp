@@ -1,6 +1,5 @@
-#include "model/yaml/reader.hpp"
-
 #include <algorithm>
+#include <array>
 #include <new>
 #include <optional>
 #include <string>
@@ -21,6 +20,7 @@ namespace skeg::detail::yaml {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
+constexpr std::string_view no_tag_directives = "%TAG is not supported";  // Nor is it in kubectl.
 
 Position position_of(const yaml_mark_t& mark) { return {.line = mark.line + 1, .column = mark.column + 1}; }
 
@@ -29,11 +29,9 @@ std::string string_of(const yaml_char_t* text) { return text ? reinterpret_cast<
 /// Runs libyaml's parser and hands its events to a Builder.
 class Reader {
  public:
-  explicit Reader(const Source& source) : source_(source), builder_(source) {
+  explicit Reader(const Source& source) : source_(source), unread_(source.text()), builder_(source) {
     if (!yaml_parser_initialize(&parser_)) throw std::bad_alloc();
-    yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(source.text().data()),
-                                 source.text().size());
-    yaml_parser_set_encoding(&parser_, YAML_UTF8_ENCODING);
+    yaml_parser_set_input(&parser_, &Reader::supply, this);
   }
 
   Reader(const Reader&) = delete;
@@ -54,8 +52,31 @@ class Reader {
   }
 
  private:
+  static int supply(void* self, unsigned char* buffer, std::size_t size, std::size_t* supplied) {
+    Reader& reader = *static_cast<Reader*>(self);
+    if (reader.is_amid_tag_directives()) return 0;
+    if (reader.unread_.empty() && !std::exchange(reader.has_ended_, true)) reader.unread_ = reader.missing_line_break();
+    *supplied = reader.unread_.copy(reinterpret_cast<char*>(buffer), size);
+    reader.unread_.remove_prefix(*supplied);
+    return 1;
+  }
+
+  // kubectl ends its input with one, and a block scalar on the last line shows that.
+  std::string_view missing_line_break() const {
+    using namespace std::string_view_literals;
+    constexpr std::array by_encoding{""sv, "\n"sv, "\n\0"sv, "\0\n"sv};  // None yet, UTF-8, UTF-16LE and UTF-16BE.
+    const std::string_view line_break = by_encoding.at(parser_.encoding);
+    return source_.text().ends_with(line_break) ? "" : line_break;
+  }
+
+  // libyaml takes quadratic time over these before it reports any event. It adds two of its own to each document.
+  bool is_amid_tag_directives() const { return parser_.tag_directives.top - parser_.tag_directives.start > 2; }
+
   void handle_event(Position position) {
     switch (event_.type) {
+      case YAML_DOCUMENT_START_EVENT:
+        if (event_.data.document_start.tag_directives.start != nullptr) source_.fail(position, no_tag_directives);
+        return;
       case YAML_SCALAR_EVENT:
         handle_scalar(position);
         break;
@@ -101,6 +122,7 @@ class Reader {
   // libyaml's messages are constants, so they hold nothing of the input.
   [[noreturn]] void fail() const {
     if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
+    if (is_amid_tag_directives()) source_.fail(position_of(parser_.mark), no_tag_directives);
     std::string cause = parser_.problem ? parser_.problem : "malformed YAML";
     if (parser_.error == YAML_READER_ERROR) source_.fail_at_byte(parser_.problem_offset, cause);
     if (parser_.context) cause += format(" {} from line {}", parser_.context, position_of(parser_.context_mark).line);
@@ -108,22 +130,14 @@ class Reader {
   }
 
   const Source& source_;
+  std::string_view unread_;
+  bool has_ended_ = false;
   Builder builder_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   std::size_t open_brackets_ = 0;
   std::size_t bracket_work_ = 0;
 };
-
-// kubectl cannot read these, and libyaml takes quadratic time over them before it reports any event.
-void refuse_tag_directives(const Source& source) {
-  const std::string_view text = source.text();
-  for (std::size_t at = text.find("%TAG"); at != npos; at = text.find("%TAG", at + 1)) {
-    for (const std::string_view line_break : {"\n", "\r", "\xC2\x85", "\xE2\x80\xA8", "\xE2\x80\xA9"}) {
-      if (at == 0 || text.substr(0, at).ends_with(line_break)) source.fail_at_byte(at, "%TAG is not supported");
-    }
-  }
-}
 
 // Where the object that starts at `start` ends, if it is JSON. npos if it is open or too deep, which YAML reports.
 std::size_t end_of_json_object(std::string_view text, std::size_t start) {
@@ -169,16 +183,15 @@ std::optional<std::vector<YamlDocument>> read_json_objects(std::string_view text
 
 namespace skeg {
 
-std::vector<detail::YamlDocument> detail::parse_yaml_documents(std::string_view text, std::string_view source_name) {
-  const yaml::Source source{text, source_name};
-  if (auto documents = yaml::read_json_objects(source.text())) return std::move(*documents);
-  yaml::refuse_tag_directives(source);
-  return yaml::Reader{source}.read();
+std::vector<YamlDocument> parse_yaml_documents(std::string_view text, std::string_view source_name) {
+  const detail::yaml::Source source{text, source_name};
+  if (auto documents = detail::yaml::read_json_objects(source.text())) return std::move(*documents);
+  return detail::yaml::Reader{source}.read();
 }
 
 std::vector<Json> parse_yaml(std::string_view text, std::string_view source_name) {
   std::vector<Json> values;
-  for (auto& document : detail::parse_yaml_documents(text, source_name)) values.push_back(std::move(document.value));
+  for (auto& document : parse_yaml_documents(text, source_name)) values.push_back(std::move(document.value));
   return values;
 }
 

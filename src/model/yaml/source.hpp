@@ -12,10 +12,10 @@ struct Position {
   std::size_t column = 1;
 };
 
-/// An input as kubectl hands it to its parser: UTF-8, with no byte order marks, and ending in a line break.
+/// An input without the byte order marks of UTF-8, which libyaml takes only at the very start.
 class Source {
  public:
-  /// Takes UTF-8, or UTF-16 with a byte order mark. `name` must outlive it. Throws ParseError.
+  /// `name` must outlive it. Throws ParseError.
   Source(std::string_view bytes, std::string_view name);
 
   std::string_view text() const { return text_; }
@@ -25,9 +25,6 @@ class Source {
   [[noreturn]] void fail_at_byte(std::size_t offset, std::string_view cause) const;
 
  private:
-  void append_utf8(std::string_view bytes);
-  void append_utf16(std::string_view bytes, bool big_endian);
-
   std::string_view name_;
   std::string text_{};
 };

@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "net/pem.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/config_file.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -4,8 +4,6 @@
 #include <filesystem>
 #include <string_view>
 
-#include <skeg/client/config.hpp>
-
 #include "support/system/descriptor.hpp"
 
 namespace skeg::detail {
@@ -26,8 +24,8 @@ class ScratchFolder {
   /// Creates or replaces a file, and gives its path.
   std::filesystem::path write(const std::filesystem::path& name, std::string_view text) const;
 
-  /// Writes a new kubeconfig that says what `config` does.
-  std::filesystem::path write_kubeconfig(const Config& config) const;
+  /// Writes a file at a `fresh_path`.
+  std::filesystem::path write_fresh(std::string_view stem, std::string_view text) const;
 
  private:
   std::filesystem::path path_;

@@ -88,6 +88,42 @@ void close_others_on_exec(long open_max) {
   for (int number = 3; number < open_max; ++number) ::fcntl(number, F_SETFD, FD_CLOEXEC);
 }
 
+/// The kernel discards the exit codes of a process that ignores SIGCHLD, as a parent may have left this one. So that is
+/// suspended while any child of ours runs.
+class KeptExitCodes {
+ public:
+  KeptExitCodes() {
+    const std::lock_guard lock(mutex_);
+    ++holders_;
+    if (handler() != SIG_IGN) return;
+    was_ignored_ = true;
+    std::signal(SIGCHLD, SIG_DFL);
+  }
+
+  ~KeptExitCodes() {
+    const std::lock_guard lock(mutex_);
+    // The program may have set a handler since.
+    if (--holders_ > 0 || !std::exchange(was_ignored_, false) || handler() != SIG_DFL) return;
+    std::signal(SIGCHLD, SIG_IGN);
+    while (::waitpid(-1, nullptr, WNOHANG) > 0) {  // Others' children that ended meanwhile, for which nobody waits.
+    }
+  }
+
+  KeptExitCodes(const KeptExitCodes&) = delete;
+  KeptExitCodes& operator=(const KeptExitCodes&) = delete;
+
+ private:
+  static sighandler_t handler() {
+    struct sigaction present{};
+    ::sigaction(SIGCHLD, nullptr, &present);
+    return present.sa_handler;
+  }
+
+  static inline std::mutex mutex_;
+  static inline int holders_ = 0;
+  static inline bool was_ignored_ = false;
+};
+
 /// Forks and executes. `streams` become the child's standard descriptors; a negative one is inherited.
 pid_t spawn(const Command& command, const std::array<int, 3>& streams) {
   const auto program = program_of(command);
@@ -171,6 +207,7 @@ void Subprocess::supervise(std::promise<void> started) {
   ::sigfillset(&all);
   ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
 
+  const KeptExitCodes kept;
   std::array<Pipe, 2> pipes;
   try {
     if (!command_.inherit_output) pipes[0] = make_pipe(command_);
@@ -217,7 +254,7 @@ bool Subprocess::capture(int descriptor, std::string& text) {
 bool Subprocess::reap() {
   siginfo_t info{};
   if (::waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) != 0) {
-    code_ = 0;  // The host ignores SIGCHLD or reaps children itself, so the code is lost.
+    code_ = lost_exit_code;
     return true;
   }
   if (info.si_pid == 0) return false;

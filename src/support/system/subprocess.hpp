@@ -52,6 +52,9 @@ struct Command {
   bool kill_leftovers = false;
 };
 
+/// The code of a program that other code in this process has waited for first.
+inline constexpr int lost_exit_code = -1;
+
 /// A running program. It is killed when this object is destroyed or this process dies, whichever thread started it.
 /// It starts with default signal handling and only the three standard descriptors. Safe to use from any thread.
 class Subprocess {

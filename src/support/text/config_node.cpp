@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include <skeg/client/config.hpp>
 #include <skeg/model/detail/format.hpp>
+#include <skeg/model/error.hpp>
 
 #include "support/text/base64.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 

@@ -4,10 +4,9 @@
 #include <cctype>
 #include <vector>
 
-#include "net/url_parts.hpp"
 #include "support/text/base64.hpp"
-#include "support/text/config_text.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -51,7 +50,7 @@ void SecretMask::add(std::string_view value) {
     if (!form.empty()) forms_.emplace(form.size(), form);
   };
   const std::string plain(trimmed(value));
-  const std::string quoted = Json(plain).dump(-1, ' ', false, Json::error_handler_t::replace);
+  const std::string quoted = json_quoted(plain);
   add_form(plain);
   add_form(std::string_view(quoted).substr(1, quoted.size() - 2));
   std::string in_url;
@@ -62,16 +61,6 @@ void SecretMask::add(std::string_view value) {
     const std::string_view line = trimmed(std::string_view(plain).substr(start, end - start));
     if (line.size() >= distinctive_line_size) add_form(line);
     start = end + 1;
-  }
-}
-
-void SecretMask::add_values_of(const Json& secret) {
-  for (const std::string_view field : {"data", "stringData"}) {
-    for (const Json& value : member(secret, field)) {
-      if (value.is_null()) continue;
-      const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
-      add(field == "data" ? base64_decode(text).value_or(text) : text);
-    }
   }
 }
 

@@ -5,6 +5,10 @@
 
 namespace skeg::detail {
 
+std::size_t count_characters(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+}
+
 CodePoint first_code_point(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text.front());
   if (lead < 0x80) return {lead, 1};
@@ -12,7 +16,7 @@ CodePoint first_code_point(std::string_view text) {
   if (length < 2 || length > 4 || length > text.size()) return {};
   char32_t value = lead & (0x7FU >> length);
   for (const char byte : text.substr(1, length - 1)) {
-    if ((static_cast<unsigned char>(byte) & 0xC0U) != 0x80) return {};
+    if (starts_character(byte)) return {};
     value = value << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
   }
   constexpr char32_t smallest[] = {0x80, 0x800, 0x10000};

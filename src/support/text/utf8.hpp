@@ -11,6 +11,10 @@ struct CodePoint {
   std::size_t length{};  ///< In bytes; 0 if they are not well-formed UTF-8.
 };
 
+inline bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80; }
+
+std::size_t count_characters(std::string_view text);
+
 /// The first character of `text`, which must not be empty.
 CodePoint first_code_point(std::string_view text);
 

@@ -6,7 +6,7 @@
 #include <skeg/model/codec.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

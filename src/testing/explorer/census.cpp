@@ -6,7 +6,7 @@
 #include "cache/record.hpp"
 #include "control/sources/marks.hpp"
 #include "host/operator_spec.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <skeg/model/detail/format.hpp>
 
+#include "support/text/json.hpp"
 #include "support/text/utf8.hpp"
 
 namespace skeg::detail {
@@ -124,7 +125,7 @@ std::string Comparison::shown(const Place& place, const Json& value) const {
   if (value.is_structured()) return format("an {}", value.type_name());
   const bool in_secret = place.path.starts_with("secrets/") && place.path.find("/data/") != std::string::npos;
   if (in_secret || (value.is_string() && holds_secret(value))) return "a secret value";
-  return to_valid_utf8(value.dump(-1, ' ', false, Json::error_handler_t::replace), longest_shown);
+  return to_valid_utf8(json_text(value), longest_shown);
 }
 
 bool Comparison::holds_secret(const std::string& text) const {

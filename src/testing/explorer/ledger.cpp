@@ -5,7 +5,7 @@
 #include <skeg/model/json_fields.hpp>
 
 #include "model/types/stored.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 #include "testing/explorer/collector.hpp"
 #include "testing/manual_operator.hpp"
 

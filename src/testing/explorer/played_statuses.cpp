@@ -5,7 +5,7 @@
 
 #include <skeg/model/json_fields.hpp>
 
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 #include "testing/explorer/authorship.hpp"
 #include "testing/explorer/census.hpp"
 #include "testing/explorer/faults/hand_writes.hpp"

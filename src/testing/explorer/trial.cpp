@@ -10,6 +10,7 @@
 
 #include <skeg/testing/relay.hpp>
 
+#include "support/text/text.hpp"
 #include "testing/explorer/faults/openings.hpp"
 #include "testing/explorer/faults/person.hpp"
 #include "testing/explorer/faults/saboteur.hpp"
@@ -24,12 +25,6 @@ using Goal = std::function<bool(const Client&)>;
 // Long enough to change a time that is kept in seconds.
 constexpr auto pause_before_idle_passes = 2s;
 constexpr auto poll_interval = 50ms;
-
-std::string joined(const std::vector<std::string>& parts) {
-  std::string text;
-  for (const std::string& part : parts) text += (text.empty() ? "" : ", ") + part;
-  return text;
-}
 
 /// Passes run one at a time, on caches that have caught up, so a scenario takes the same course in every run.
 class Trial {

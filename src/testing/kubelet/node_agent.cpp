@@ -6,7 +6,7 @@
 #include <skeg/model/error.hpp>
 #include <skeg/model/time.hpp>
 
-#include "support/text/last_lines.hpp"
+#include "support/text/text.hpp"
 #include "testing/http_caller.hpp"
 #include "testing/kubelet/pod_status.hpp"
 

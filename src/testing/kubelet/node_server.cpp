@@ -8,6 +8,7 @@
 #include <skeg/model/time.hpp>
 
 #include "client/pods/channels.hpp"
+#include "support/text/json.hpp"
 #include "testing/http_caller.hpp"
 #include "testing/kubelet/session.hpp"
 
@@ -178,7 +179,7 @@ void NodeServer::serve_exec(Request& request) const {
   } catch (const std::exception& error) {
     ending = {{"status", "Failure"}, {"reason", "InternalError"}, {"code", 500}, {"message", error.what()}};
   }
-  session->send(channel::status, ending.dump(-1, ' ', false, Json::error_handler_t::replace));
+  session->send(channel::status, json_text(ending));
   session->finish();
 }
 

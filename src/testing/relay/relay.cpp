@@ -55,8 +55,9 @@ Relay::~Relay() = default;
 Config Relay::config() const { return state_->config; }
 
 std::filesystem::path Relay::kubeconfig() const {
-  std::call_once(state_->written,
-                 [&] { state_->kubeconfig = state_->folder.emplace().write_kubeconfig(state_->config); });
+  std::call_once(state_->written, [&] {
+    state_->kubeconfig = state_->folder.emplace().write_fresh("kubeconfig", to_kubeconfig(state_->config));
+  });
   return state_->kubeconfig;
 }
 

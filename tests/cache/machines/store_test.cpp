@@ -107,6 +107,28 @@ TEST_F(StoreTest, HoldsABoundedNumberOfReportedTombstones) {
   EXPECT_TRUE(store.observe(observation({"1", "2000"})));
 }
 
+TEST_F(StoreTest, HoldsABoundedNumberOfTombstonesThatItsSelectorNeverReports) {
+  for (int i = 1; i <= 5000; ++i) store.mark_deleted(std::to_string(i), std::to_string(i));
+  EXPECT_LE(store.overlay_size(), 1024U);
+  EXPECT_FALSE(store.observe(observation({"5000", "1"})));
+}
+
+TEST_F(StoreTest, AnIndexTakesInWhatChangedWhileItWasBuilt) {
+  const auto owned = [](const char* name, const char* version, const char* owner) {
+    return test::Sample{.key = name, .version = version, .owner = owner};
+  };
+  list({record(owned("gone", "1", "x")), record(owned("kept", "2", "x")), record(owned("moved", "3", "x"))}, "3");
+  Store::IndexDraft draft = store.draft_index(Filter::by_owner("x"));
+  store.observe_deletion(absence(owned("gone", "4", "x")));
+  store.observe(observation(owned("moved", "5", "y")));
+  store.observe(observation(owned("new", "6", "x")));
+  draft.build();
+  store.adopt(draft);
+  EXPECT_FALSE(store.wants_index(Filter::by_owner("x")));
+  EXPECT_THAT(select(Filter::by_owner("x")), ElementsAre("kept", "new"));
+  EXPECT_THAT(select(Filter::by_owner("y")), ElementsAre("moved"));
+}
+
 TEST_F(StoreTest, RetiresRepliesThatGetNoEventOfTheirOwn) {
   for (int i = 1; i <= 1000; ++i) {
     store.learn(absence({"outside" + std::to_string(i), std::to_string(2 * i)}));

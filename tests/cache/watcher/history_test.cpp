@@ -57,6 +57,24 @@ TEST(Bookmarks, MoveTheResumePointAndAreNotCached) {
   EXPECT_TRUE(follower.changes().empty());
 }
 
+TEST(LostHistory, AnEventThatCannotBeReadIsPassedByAList) {
+  std::atomic<bool> has_changed = false;
+  const MockServer server([&](const HttpRequest& request) -> HttpResponse {
+    if (request.query.contains("sendInitialEvents")) return status_reply(422);
+    if (!request.query.contains("watch")) {
+      const Json metadata{
+          {"name", "a"}, {"namespace", "default"}, {"uid", "u"}, {"resourceVersion", has_changed ? "6" : "5"}};
+      return json_reply({{"metadata", {{"resourceVersion", metadata["resourceVersion"]}}},
+                         {"items", {{{"metadata", metadata}, {"data", {{"value", metadata["resourceVersion"]}}}}}}});
+    }
+    if (request.query.find("resourceVersion")->second != "5") return silence();
+    has_changed = true;
+    return {.content_type = "application/json", .body = "{not an event}\n"};
+  });
+  const ConfigMapFollower follower{Client(server.config())};
+  EXPECT_TRUE(follower.hears("a=6"));
+}
+
 TEST(LostHistory, AWatchThatCompactionExpiredIsListedAgain) {
   const testing::Cluster cluster(
       {.api_server_flags = {"--watch-cache=false", "--etcd-compaction-interval=1s"}, .controller_manager = false});

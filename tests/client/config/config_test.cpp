@@ -3,7 +3,7 @@
 #include <skeg/client/config.hpp>
 
 #include "client/config/fixtures.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/config_file.hpp"
 
 namespace skeg::test {
 namespace {

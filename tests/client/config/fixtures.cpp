@@ -7,7 +7,7 @@
 #include <gtest/gtest.h>
 
 #include "client/config/kubeconfig.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/config_file.hpp"
 #include "testing/assets.hpp"
 
 namespace skeg::test {

@@ -4,7 +4,7 @@
 
 #include "client/config/fixtures.hpp"
 #include "support/text/base64.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/config_file.hpp"
 
 namespace skeg::test {
 namespace {

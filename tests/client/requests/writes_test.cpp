@@ -66,13 +66,26 @@ TEST_F(Writes, AnObjectThatWasReadCanBeAppliedAgainAlsoAfterItWasDeleted) {
 
 TEST_F(Writes, EveryPatchTypeWorks) {
   client.create(deployment());
-  const auto patched = [&](const Patch& patch) { return client.patch<Deployment>("web", patch, {.force = true}).spec; };
+  const auto patched = [&](const Patch& patch) {
+    return client.patch<Deployment>("web", patch, {.force = patch.type == PatchType::apply}).spec;
+  };
   EXPECT_EQ(patched(Patch::merge({{"spec", {{"replicas", 2}}}})).replicas, 2);
   EXPECT_EQ(patched(Patch::json(R"([{"op": "replace", "path": "/spec/replicas", "value": 3}])"_json)).replicas, 3);
   EXPECT_EQ(patched(Patch::apply({{"spec", {{"replicas", 4}}}})).replicas, 4);
   const auto sidecar = R"({"spec": {"template": {"spec": {"containers": [{"name": "side", "image": "x"}]}}}})"_json;
   EXPECT_EQ(patched(Patch::strategic(sidecar)).template_.spec.containers.size(), 2U);
   EXPECT_THROW(patched(Patch::merge({"spec", "oops"})), UsageError);
+}
+
+TEST_F(Writes, AnOptionThatWouldBeIgnoredIsRefused) {
+  const ConfigMap stored = client.create(config_map("a"));
+  EXPECT_THROW(client.create(config_map("b"), {.force = true}), UsageError);
+  EXPECT_THROW(client.update(stored, {.force = true}), UsageError);
+  EXPECT_THROW(client.modify<ConfigMap>("a", [](ConfigMap&) {}, {.force = true}), UsageError);
+  EXPECT_THROW(client.patch<ConfigMap>("a", Patch::merge(Json::object()), {.force = true}), UsageError);
+  EXPECT_THROW(client.remove_all<ConfigMap>({.page_size = 1}), UsageError);
+  EXPECT_THROW(client.remove_all<ConfigMap>({.on_bad_item = [](const ParseError&) {}}), UsageError);
+  EXPECT_TRUE(client.get<ConfigMap>("a"));
 }
 
 TEST_F(Writes, ADryRunChangesNothing) {

@@ -104,10 +104,16 @@ TEST_F(Watches, AnErrorEventIsThrownAfterWhatCameBefore) {
 }
 
 TEST_F(Watches, ABrokenStreamIsNoCleanEnd) {
-  for (const HttpResponse& reply : {stream_of("\n", 1, false), stream_of(R"({"type":"ADDED","object":{)"),
-                                    stream_of("<html>\n"), stream_of(event("SURPRISE", "1"))}) {
+  for (const HttpResponse& reply : {stream_of("\n", 1, false), stream_of(R"({"type":"ADDED","object":{)")}) {
     mock.enqueue(reply);
     EXPECT_THROW(open().next(), TransportError);
+  }
+}
+
+TEST_F(Watches, AnEventThatCannotBeReadIsNoFaultOfTheConnection) {
+  for (const HttpResponse& reply : {stream_of("<html>\n"), stream_of(event("SURPRISE", "1"))}) {
+    mock.enqueue(reply);
+    EXPECT_THROW(open().next(), ParseError);
   }
 }
 
@@ -117,7 +123,7 @@ TEST_F(Watches, AnEndlessEventIsRefused) {
     for (int i = 0; i < 200 && write(piece);) ++i;
     return true;
   }});
-  EXPECT_THAT(thrown<TransportError>([&] { open().next(); }).what(), HasSubstr("an event is larger than"));
+  EXPECT_THAT(thrown<ParseError>([&] { open().next(); }).what(), HasSubstr("an event is larger than"));
 }
 
 TEST_F(Watches, AStreamingListAsksForInitialEvents) {

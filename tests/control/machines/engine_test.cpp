@@ -44,7 +44,7 @@ class EngineTest : public ::testing::Test {
   void observe(const Sample& sample, SourceId source = sites) { engine.observe(source, observation(sample), time); }
 
   void write(const std::string& from, const Sample& result, SourceId source = sites) {
-    engine.learn(source, observation(result), time);
+    engine.learn({{source, observation(result)}}, std::nullopt, time);
     engine.tracker().wrote(site, {source, result.key}, from, result.version);
   }
 

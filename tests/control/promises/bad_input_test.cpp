@@ -270,5 +270,26 @@ TEST_F(Hangs, AStopAtARandomMomentAlwaysEnds) {
   }
 }
 
+TEST_F(BadInput, AnOptionThatWouldBeIgnoredIsRefused) {
+  control<Thing>([](const Thing&, Pass<Thing>& pass) {
+    const auto make = [] { return config_map("c", "1"); };
+    EXPECT_THROW(pass.create_once<ConfigMap>("c", make, {.replace = Replace::orphaning}), UsageError);
+    EXPECT_THROW(pass.remove<ConfigMap>("c", {.adopt = true}), UsageError);
+    EXPECT_THROW(pass.list<ConfigMap>({.namespace_ = "a", .all_namespaces = true}), UsageError);
+    EXPECT_THROW(pass.list<k8s::core::v1::Node>({.namespace_ = "a"}), UsageError);
+    return done();
+  })
+      .owns<ConfigMap>()
+      .reads<k8s::core::v1::Node>();
+  create("a");
+  start();
+  ASSERT_TRUE(has_passes("a", 1));
+  EXPECT_EQ(config_value("c"), "absent");
+
+  stop();
+  control<Thing>(echo).name("other").reads<k8s::core::v1::Node>({.namespace_ = "a"});
+  EXPECT_THAT([&] { start(); }, ::testing::ThrowsMessage<UsageError>(HasSubstr("a Node has no namespace")));
+}
+
 }  // namespace
 }  // namespace skeg::test

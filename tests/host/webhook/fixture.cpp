@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "client/requests/secret_text.hpp"
 #include "host/crds.hpp"
 #include "host/webhook/certificate_secret.hpp"
 #include "support/text/base64.hpp"

@@ -6,6 +6,7 @@
 #include <skeg/model/yaml.hpp>
 #include <skeg/testing/relay.hpp>
 
+#include "client/requests/secret_text.hpp"
 #include "fixture.hpp"
 #include "host/crds.hpp"
 #include "host/webhook/certificate_secret.hpp"

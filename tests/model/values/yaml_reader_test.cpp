@@ -6,7 +6,6 @@
 #include <skeg/model/yaml.hpp>
 
 #include "model/yaml/limits.hpp"
-#include "model/yaml/reader.hpp"
 
 namespace skeg {
 namespace {
@@ -50,8 +49,7 @@ TEST(YamlReader, ScalarsFollowYaml11) {
 }
 
 TEST(YamlReader, LeavesOutEmptyDocumentsAndKnowsWhereOthersStart) {
-  const auto documents =
-      detail::parse_yaml_documents("---\n# none\n---\n# one\na: 1\n...\n---\nnull\n---\nb: 2\n---", "");
+  const auto documents = parse_yaml_documents("---\n# none\n---\n# one\na: 1\n...\n---\nnull\n---\nb: 2\n---", "");
   ASSERT_EQ(documents.size(), 2U);
   EXPECT_EQ(documents[0].line, 5U);
   EXPECT_EQ(documents[1].line, 10U);
@@ -68,8 +66,18 @@ TEST(YamlReader, AFileAsEditorsSaveItReadsLikeACleanOne) {
   EXPECT_EQ(read(utf16(u"\uFEFFa: |\n  é€😀\n---\nb: 1", true)), expected);
 }
 
+TEST(YamlReader, RefusesTagDirectivesBeforeItHasReadThemAll) {
+  std::u16string text = u"\uFEFF";
+  for (int i = 0; i < 50'000; ++i) {
+    for (const char c : "%TAG !t" + std::to_string(i) + "! x\n") text += static_cast<char16_t>(c);
+  }
+  EXPECT_THAT(
+      [&] { parse_yaml(utf16(text + u"---\na", false), "f"); },
+      ::testing::ThrowsMessage<ParseError>(::testing::MatchesRegex("f:[0-9]{1,4}:[0-9]+: %TAG is not supported")));
+}
+
 TEST(YamlReader, ReadsJsonThatIsNotYaml) {
-  const auto documents = detail::parse_yaml_documents("\uFEFF{\"a\": \"\\ud83d\\ude00\\\"}\"}\n\n{\"b\"\n:\t1}", "");
+  const auto documents = parse_yaml_documents("\uFEFF{\"a\": \"\\ud83d\\ude00\\\"}\"}\n\n{\"b\"\n:\t1}", "");
   ASSERT_EQ(documents.size(), 2U);
   EXPECT_EQ(documents[0].value.at("a"), "😀\"}");
   EXPECT_EQ(documents[1].line, 3U);
@@ -98,7 +106,7 @@ TEST(YamlReader, ErrorsNameThePlaceAndNeverTheValue) {
       {"a: 1\né: hunter2\xFF", "2:11"},
       {"a:\n\tb: hunter2", "2:1"},
       {"{\"a\": \"hunter2\" 1}", "1:17"},
-      {"\xFF\xFE\x61", "1:1"},
+      {"\xFF\xFE\x61", "1:4"},
       {"%TAG ! hunter2\n---\na", "1:1"},
   };
   for (const auto& [text, place] : cases) {

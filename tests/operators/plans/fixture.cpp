@@ -4,6 +4,7 @@
 #include <skeg/model/yaml.hpp>
 
 #include "support/deployed.hpp"
+#include "support/text/text.hpp"
 #include "tar.hpp"
 
 namespace skeg::plans {
@@ -134,7 +135,7 @@ std::vector<std::string> Stepped::settle(const std::string& name) {
     const bool wants_more = step.outcome && step.outcome->kind() == Outcome::Kind::again;
     if (step.exception || step.timer || (step.writes.empty() && !wants_more)) return writes;
   }
-  ADD_FAILURE() << "it never settles: " << joined(writes);
+  ADD_FAILURE() << "it never settles: " << detail::joined(writes);
   return writes;
 }
 

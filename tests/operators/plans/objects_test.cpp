@@ -6,6 +6,7 @@
 #include "plans/controller/objects/dependency_hash.hpp"
 #include "plans/controller/objects/health.hpp"
 #include "plans/controller/objects/translation.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -59,7 +60,7 @@ Json workload_with(const std::string& pod_spec) {
   return yaml("{apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: " + pod_spec + "}}}");
 }
 
-std::string keyed(const std::string& text) { return to_hex(md5("key" + text)); }
+std::string keyed(const std::string& text) { return detail::to_hex(md5("key" + text)); }
 
 std::string hash_given(const Json& dependency, const Json& live = {}) {
   Json workload = workload_with("{volumes: [{configMap: {name: configdata}}]}");
@@ -86,14 +87,14 @@ TEST(DependencyHash, IsKudosWhereverTheContentComesFrom) {
 }
 
 TEST(DependencyHash, AMissingOrSkippedDependencyCountsAsZeros) {
-  const std::string zeros = to_hex(md5(std::string(16, '\0')));
+  const std::string zeros = detail::to_hex(md5(std::string(16, '\0')));
   EXPECT_EQ(hash_given(nullptr), zeros);
   EXPECT_EQ(hash_given(yaml("{metadata: {annotations: {kudo.dev/skip-hash-calculation: ''}}, data: {a: b}}")), zeros);
 }
 
 TEST(DependencyHash, AHashOfUnfoldedTextIsKept) {
-  const std::string words = joined(std::vector<std::string>(30, "word"), " ");
-  const std::string unfolded = to_hex(md5(
+  const std::string words = detail::joined(std::vector<std::string>(30, "word"), " ");
+  const std::string unfolded = detail::to_hex(md5(
       md5("object:\n  apiVersion: \"\"\n  data:\n    a: " + words +
           "\n  kind: \"\"\n  metadata:\n    annotations: {}\n    deletionGracePeriodSeconds: 0\n    finalizers: []\n"
           "    managedFields: []\n    name: configdata\n    ownerReferences: []\n    remainingItemCount: 0\n")));
@@ -119,7 +120,7 @@ TEST(DependencyHash, OfASecretIsKeyedButAPlainOneStaysUntilTheContentChanges) {
   };
   Json earlier = secret_with("one");
   note_plain_digest(earlier);
-  const std::string plain = to_hex(md5(digest_on(earlier).substr(0, 16)));
+  const std::string plain = detail::to_hex(md5(digest_on(earlier).substr(0, 16)));
   Json live = workload_with("{}");
   live["spec"]["template"]["metadata"]["annotations"]["kudo.dev/dependencies-hash"] = plain;
   Json by_kudo = secret_with("one");
@@ -130,7 +131,7 @@ TEST(DependencyHash, OfASecretIsKeyedButAPlainOneStaysUntilTheContentChanges) {
     Json changed = secret_with("two");
     note_plain_digest(changed);
     EXPECT_THAT(hash_after(secret_with("two"), stored, live),
-                Not(::testing::AnyOf(plain, to_hex(md5(digest_on(changed).substr(0, 16))))));
+                Not(::testing::AnyOf(plain, detail::to_hex(md5(digest_on(changed).substr(0, 16))))));
   }
 }
 

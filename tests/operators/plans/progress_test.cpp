@@ -1,6 +1,7 @@
 #include "plans/controller/run/progress.hpp"
 
 #include "fixture.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -28,7 +29,7 @@ struct Walked {
       std::vector<std::string> steps;
       steps.reserve(phase.steps.size());
       for (const StepStatus& step : phase.steps) steps.push_back(step.status);
-      text += " " + phase.status + "(" + joined(steps, " ") + ")";
+      text += " " + phase.status + "(" + detail::joined(steps, " ") + ")";
     }
     return text;
   }

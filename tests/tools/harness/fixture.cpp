@@ -6,7 +6,8 @@
 #include <skeg/model/yaml.hpp>
 
 #include "support/paths.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/config_file.hpp"
+#include "support/text/text.hpp"
 #include "testing/assets.hpp"
 
 namespace skeg::test {

@@ -120,6 +120,26 @@ TEST_F(ReadingPlans, FollowsFilesFoldersAndUrls) {
   EXPECT_THAT(fails({"test", "http://" + host + "/text.tar"}), HasSubstr("cannot unpack"));
 }
 
+TEST_F(ReadingPlans, AnArchiveWritesNothingOutsideItsFolder) {
+  write("inside/file", "theirs");
+  std::filesystem::create_directory(folder_.path() / "outside");
+  std::filesystem::create_directory_symlink(folder_.path() / "outside", folder_.path() / "link");
+  for (const std::string& place :
+       {"../../../../../../.." + (folder_.path() / "outside").string(), std::string("link")}) {
+    const std::string archive =
+        testing::Process({"tar", "-cP", "--transform=s|^inside|" + place + "|", "link", "inside/file"},
+                         {.directory = folder_.path()})
+            .wait()
+            .output;
+    const detail::HttpServer server({},
+                                    [&](const detail::HttpRequest&) { return detail::HttpResponse{.body = archive}; });
+    EXPECT_THAT(fails({"test", "http://127.0.0.1:" + std::to_string(server.port()) + "/a.tar"}),
+                HasSubstr("cannot unpack"))
+        << place;
+    EXPECT_TRUE(std::filesystem::is_empty(folder_.path() / "outside"));
+  }
+}
+
 TEST_F(ReadingPlans, HidesAPasswordThatBreaksItsUrl) {
   const detail::HttpServer server({}, [](const detail::HttpRequest&) { return detail::HttpResponse{.status = 404}; });
   for (const char* password : {"hush/hush", "hush#hush", "hush?hush"}) {

@@ -11,7 +11,8 @@
 #include <skeg/model/error.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "bundles/src/quoting.hpp"
+#include "support/text/json.hpp"
+#include "support/text/utf8.hpp"
 
 namespace skeg::bundles {
 namespace {
@@ -35,10 +36,6 @@ bool names_types(const Json& type) {
     return name.is_string() && is_among(name.get<std::string>(), " null boolean integer number string array object ");
   };
   return type.is_array() ? std::all_of(type.begin(), type.end(), is_type) : is_type(type);
-}
-
-std::size_t characters_in(const std::string& text) {
-  return std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80; });
 }
 
 Violation check_count(const Json& schema, std::size_t count, const std::string& suffix, const char* unit) {
@@ -88,7 +85,8 @@ class JsonSchema::Rules {
     if (schema.is_boolean() || !admitted_.insert(&schema).second) return;
     if (!schema.is_object()) throw UsageError("a schema must be an object or a boolean");
     for (const auto& [keyword, argument] : schema.items()) {
-      if (!admit_keyword(keyword, argument)) throw UsageError(in_quotes(keyword) + " is unsupported or malformed");
+      if (!admit_keyword(keyword, argument))
+        throw UsageError(detail::json_quoted(keyword) + " is unsupported or malformed");
     }
   }
 
@@ -170,7 +168,7 @@ class JsonSchema::Rules {
       if (schema.contains("pattern") && !matches(text, text_at(schema, "pattern"))) {
         return "must match " + schema.at("pattern").dump();
       }
-      return check_count(schema, characters_in(text), "Length", "characters");
+      return check_count(schema, detail::count_characters(text), "Length", "characters");
     }
     if (value.is_array()) {
       if (value_at(schema, "uniqueItems") == true && std::set<Json>(value.begin(), value.end()).size() < value.size()) {

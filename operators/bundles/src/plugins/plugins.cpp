@@ -1,19 +1,19 @@
 #include "bundles/src/plugins/plugins.hpp"
 
 #include "bundles/src/failure.hpp"
-#include "bundles/src/quoting.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::bundles {
 
 void LoadedPlugin::check(const Json& spec) const {
   if (const auto violation = schema.violation(spec, "plugin.spec")) {
-    throw Failure("the plugin " + in_quotes(declared.name) + " refuses its spec: " + *violation);
+    throw Failure("the plugin " + detail::json_quoted(declared.name) + " refuses its spec: " + *violation);
   }
 }
 
 Json LoadedPlugin::run(const PluginInput& input, const std::string& object_name) const {
   check(input.spec);
-  const std::string plugin = "the plugin " + in_quotes(declared.name);
+  const std::string plugin = "the plugin " + detail::json_quoted(declared.name);
   Object made;
   try {
     made = declared.make(input);
@@ -26,8 +26,8 @@ Json LoadedPlugin::run(const PluginInput& input, const std::string& object_name)
     throw Failure(plugin + " failed", {.external = false});
   }
   if (made.apiVersion != declared.api_version || made.kind != declared.kind) {
-    throw Failure(plugin + " made a " + in_quotes(made.apiVersion + " " + made.kind) + ", but declares " +
-                      in_quotes(declared.api_version + " " + declared.kind),
+    throw Failure(plugin + " made a " + detail::json_quoted(made.apiVersion + " " + made.kind) + ", but declares " +
+                      detail::json_quoted(declared.api_version + " " + declared.kind),
                   {.external = false});
   }
   made.metadata.name = object_name;
@@ -37,7 +37,7 @@ Json LoadedPlugin::run(const PluginInput& input, const std::string& object_name)
 Plugins load_plugins(const std::vector<Plugin>& plugins) {
   Plugins loaded;
   for (const Plugin& plugin : plugins) {
-    const std::string title = "the plugin " + in_quotes(plugin.name);
+    const std::string title = "the plugin " + detail::json_quoted(plugin.name);
     if (plugin.name.empty() || plugin.api_version.empty() || plugin.kind.empty() || !plugin.make) {
       throw UsageError(title + " needs a name, an api_version, a kind and a function");
     }

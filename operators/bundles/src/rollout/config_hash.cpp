@@ -4,7 +4,7 @@
 #include <skeg/model/json_fields.hpp>
 
 #include "bundles/src/failure.hpp"
-#include "bundles/src/quoting.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::bundles {
 
@@ -57,8 +57,8 @@ void ConfigHasher::add(Content& content, const std::string& kind, const Json& se
   const std::optional<Source>& found = source(kind, name);
   if (!found || (one_key && !found->values.contains(key))) {
     if (value_at(selector, "optional") == true) return;
-    throw Failure("its environment needs the " + kind + " " + in_quotes(name) +
-                  (found ? ", which has no key " + in_quotes(key) : ", which does not exist"));
+    throw Failure("its environment needs the " + kind + " " + detail::json_quoted(name) +
+                  (found ? ", which has no key " + detail::json_quoted(key) : ", which does not exist"));
   }
   const auto add_pair = [&](const std::string& each_key, const std::string& value) {
     for (const std::string* text : {&each_key, &value})

@@ -5,7 +5,7 @@
 #include <skeg/model/json_fields.hpp>
 
 #include "bundles/src/failure.hpp"
-#include "bundles/src/quoting.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::bundles {
 namespace {
@@ -107,7 +107,7 @@ Wish make_wish(Json manifest, const Bundle& bundle, const std::vector<const Json
 
   ObjectMeta& given = object.metadata;
   if (!given.namespace_.empty() && given.namespace_ != bundle.metadata.namespace_) {
-    throw Failure("metadata.namespace must be the Bundle's, " + in_quotes(bundle.metadata.namespace_) +
+    throw Failure("metadata.namespace must be the Bundle's, " + detail::json_quoted(bundle.metadata.namespace_) +
                   ", or left out");
   }
   if (given.annotations.contains(smith("deletionTimestamp"))) {

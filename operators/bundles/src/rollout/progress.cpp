@@ -4,8 +4,8 @@
 #include <skeg/model/json_fields.hpp>
 
 #include "bundles/src/failure.hpp"
-#include "bundles/src/quoting.hpp"
 #include "bundles/src/rollout/references.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::bundles {
 namespace {
@@ -89,7 +89,7 @@ Progress progress_of_autoscaler(const Json& object, const ProgressContext& conte
 // The message leaves out what the path gave, which may come from a Secret.
 Progress progress_by_path(const JsonPath& path, const std::string& spelling, const std::string& wanted,
                           const Json& object) {
-  const std::string waiting = "waiting until " + spelling + " is " + in_quotes(wanted);
+  const std::string waiting = "waiting until " + spelling + " is " + detail::json_quoted(wanted);
   try {
     return path.render(object) == wanted ? finished() : under_way(waiting);
   } catch (const Error& error) {

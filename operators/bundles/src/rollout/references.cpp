@@ -1,7 +1,7 @@
 #include "bundles/src/rollout/references.hpp"
 
 #include "bundles/src/failure.hpp"
-#include "bundles/src/quoting.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::bundles {
 namespace {
@@ -50,7 +50,7 @@ class Substituter {
  private:
   const Json& insert(const std::string& name, std::size_t depth) {
     const auto found = values_.find(name);
-    if (found == values_.end()) throw Failure("no reference of this entry is named " + in_quotes(name));
+    if (found == values_.end()) throw Failure("no reference of this entry is named " + detail::json_quoted(name));
     inserted_ += weight_of(*found->second, depth);
     if (inserted_ > max_inserted_bytes) throw Failure("its placeholders stand for more than 3 MiB");
     return *found->second;
@@ -68,19 +68,20 @@ JsonPath parse_bare_path(const std::string& path, const std::string& user) {
   try {
     return JsonPath::parse(whole);
   } catch (const ParseError& error) {
-    throw Failure(user + " has a malformed path: " + error.what() + ", in " + in_quotes(whole));
+    throw Failure(user + " has a malformed path: " + error.what() + ", in " + detail::json_quoted(whole));
   }
 }
 
 std::shared_ptr<const Json> value_of(const Reference& reference, const Json& dependency) {
-  const std::string user = "the reference " + in_quotes(reference.name);
+  const std::string user = "the reference " + detail::json_quoted(reference.name);
   if (reference.modifier == "bindsecret") {
     throw Failure(user + " has the modifier bindsecret, which needs Service Catalog: refer to a Secret instead");
   }
-  if (!reference.modifier.empty()) throw Failure(user + " has the unknown modifier " + in_quotes(reference.modifier));
+  if (!reference.modifier.empty())
+    throw Failure(user + " has the unknown modifier " + detail::json_quoted(reference.modifier));
 
   const auto path = std::make_shared<const JsonPath>(parse_bare_path(reference.path, user));
-  const std::string place = in_quotes(reference.path) + " of " + in_quotes(reference.resource);
+  const std::string place = detail::json_quoted(reference.path) + " of " + detail::json_quoted(reference.resource);
   std::vector<const Json*> matches;
   try {
     matches = path->find(dependency);

@@ -5,12 +5,12 @@
 #include <skeg/model/json_fields.hpp>
 
 #include "bundles/src/kinds.hpp"
-#include "bundles/src/quoting.hpp"
 #include "bundles/src/removal.hpp"
 #include "bundles/src/report.hpp"
 #include "bundles/src/rollout/manifest.hpp"
 #include "bundles/src/rollout/progress.hpp"
 #include "bundles/src/rollout/references.hpp"
+#include "support/text/json.hpp"
 #include "tenancy/accounts.hpp"
 
 namespace skeg::bundles {
@@ -89,7 +89,7 @@ class Roller {
     const bool goes_by_design = wish.options.replace != Replace::never ||
                                 value_at(wish.object.fields, "spec").contains("ttlSecondsAfterFinished");
     if (live && !live->metadata.deletionTimestamp.empty() && !goes_by_design) {
-      throw Failure("the " + live->kind + " " + in_quotes(live->metadata.name) + " is being deleted");
+      throw Failure("the " + live->kind + " " + detail::json_quoted(live->metadata.name) + " is being deleted");
     }
     const Object stored = objects.apply(wish.object, wish.options);
     withdraw_deletion_stamp(account_.client().of(resource), stored.metadata);

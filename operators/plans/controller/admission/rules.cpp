@@ -8,6 +8,7 @@
 #include "plans/api/names.hpp"
 #include "plans/api/parameters.hpp"
 #include "plans/controller/objects/fields.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -56,7 +57,7 @@ std::string triggered_plan(const std::vector<const Parameter*>& touched, const O
     triggers.insert(parameter->trigger);
   }
   if (triggers.size() > 1) {
-    throw Refusal("these parameters trigger different plans (" + joined({triggers.begin(), triggers.end()}) +
+    throw Refusal("these parameters trigger different plans (" + detail::joined({triggers.begin(), triggers.end()}) +
                   "): change them separately");
   }
   if (!triggers.empty()) return *triggers.begin();
@@ -194,7 +195,7 @@ PlanExecution new_run(const std::string& plan) {
 
 void check_parameters(const OperatorVersionSpec& version, const Values& parameters) {
   const std::vector<std::string> problems = parameter_problems(version.parameters, parameters);
-  if (!problems.empty()) throw Refusal(joined(problems, "; "));
+  if (!problems.empty()) throw Refusal(detail::joined(problems, "; "));
 }
 
 Values with_frozen_defaults(Values parameters, const OperatorVersionSpec& version) {

@@ -9,6 +9,7 @@
 #include "plans/api/digest.hpp"
 #include "plans/controller/objects/decoration.hpp"
 #include "plans/controller/objects/fields.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -99,8 +100,8 @@ void set_dependency_hash(Json& workload, const Json& live, const FindDependency&
   }
   if (folded.empty()) return;
   const std::string stored = dependency_hash_of(live);
-  const std::string plain = to_hex(md5(folded));
-  const bool is_unchanged = stored == plain || stored == to_hex(md5(unfolded));
+  const std::string plain = detail::to_hex(md5(folded));
+  const bool is_unchanged = stored == plain || stored == detail::to_hex(md5(unfolded));
   (*find_field(workload, pod_template_path(workload)))["metadata"]["annotations"][hash_annotation] =
       is_unchanged    ? stored
       : covers_secret ? fingerprint(folded)

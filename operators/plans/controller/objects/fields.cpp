@@ -26,10 +26,4 @@ std::string kind_and_name(const Json& object) {
   return text_at(object, "kind") + " " + text_at(object, "metadata.name");
 }
 
-std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) text.append(&part == parts.data() ? "" : separator).append(part);
-  return text;
-}
-
 }  // namespace skeg::plans

@@ -22,6 +22,4 @@ std::string qualified_kind(const Json& object);
 /// "Deployment web"
 std::string kind_and_name(const Json& object);
 
-std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
-
 }  // namespace skeg::plans

@@ -5,6 +5,7 @@
 #include "plans/api/tasks.hpp"
 #include "plans/controller/objects/fields.hpp"
 #include "plans/controller/takeover/earlier_objects.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -64,7 +65,7 @@ std::optional<OperatorVersionSpec> cleanup_copy(const Accepted& accepted) try {
 }
 
 Outcome abandon_cleanup(const InstancePass& pass, const std::string& cause) {
-  const std::string left = joined(cluster_scoped_objects(pass));
+  const std::string left = detail::joined(cluster_scoped_objects(pass));
   const std::string message = "the cleanup plan is given up: " + cause + (left.empty() ? "" : "; left behind: " + left);
   pass.pass.log().warning("{}", message);
   pass.warn("CleanupAbandoned", message);

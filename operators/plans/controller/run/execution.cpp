@@ -131,7 +131,7 @@ class Execution {
     if (namespace_terminating_ && pass_.is_deleting())
       return "nothing can be created in a namespace that is being deleted";
     const Client& client = pass_.pass.client();
-    const std::string& account = pass_.account();
+    const std::string account = pass_.account();
     const bool gone = !account.empty() && !client.of(client.resolve("v1", "ServiceAccount")).get_metadata(account);
     return gone ? "ServiceAccount " + account + " does not exist" : "";
   }

@@ -23,7 +23,7 @@ struct InstancePass {
   bool is_deleting() const { return !instance.metadata.deletionTimestamp.empty(); }
 
   /// Whose rights the Instance's plans have; empty for the operator's own.
-  const std::string& account() const { return settings.accounts.name_for(instance.spec.serviceAccountName); }
+  std::string account() const { return settings.accounts.name_for(instance.spec.serviceAccountName); }
   Access access() const { return settings.accounts.access_for(instance.spec.serviceAccountName, pass, pass.live()); }
 
   /// What a run works from in this pass.

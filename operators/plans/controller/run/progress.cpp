@@ -5,6 +5,8 @@
 
 #include <skeg/client/errors.hpp>
 
+#include "support/text/utf8.hpp"
+
 namespace skeg::plans {
 namespace {
 
@@ -31,8 +33,7 @@ bool all_complete(const std::vector<Entry>& entries) {
 /// A status can hold only UTF-8, and a package must not be able to make it too large to store.
 std::string storable(const std::string& message) {
   constexpr std::size_t longest = 2048;
-  const Json cut = message.size() > longest ? message.substr(0, longest) + "..." : message;
-  return Json::parse(cut.dump(-1, ' ', false, Json::error_handler_t::replace)).get<std::string>();
+  return detail::to_valid_utf8(message, longest) + (message.size() > longest ? "..." : "");
 }
 
 class Walker {

@@ -14,6 +14,7 @@
 #include "plans/controller/run/snapshot.hpp"
 #include "plans/controller/takeover/marking.hpp"
 #include "plans/controller/tasks/watching.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -151,7 +152,7 @@ void report_health(const InstancePass& pass) {
     const std::string message = "plan " + latest->first + " failed: " + leading_message(latest->second);
     return pass.set_ready("Unknown", reason::fatal_error, message);
   }
-  const std::string complaints = joined(workload_complaints(pass.pass, pass.instance.metadata.name));
+  const std::string complaints = detail::joined(workload_complaints(pass.pass, pass.instance.metadata.name));
   if (complaints.empty()) return pass.set_ready("True", reason::ready, "");
   pass.set_ready("False", reason::not_ready, complaints);
 }

@@ -9,6 +9,7 @@
 #include "plans/controller/objects/fields.hpp"
 #include "plans/controller/objects/health.hpp"
 #include "plans/controller/tasks/plan_object.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -60,7 +61,8 @@ class DependencySearch {
   Waiting visit_child(const TaskSpec& task) {
     const std::string name = child_version_name(task);
     if (std::ranges::count(path_, name) > 0) {
-      throw FatalError("CircularDependency", "the dependencies form a cycle: " + joined(path_, " > ") + " > " + name);
+      throw FatalError("CircularDependency",
+                       "the dependencies form a cycle: " + detail::joined(path_, " > ") + " > " + name);
     }
     if (path_.size() > deepest_dependency) {
       throw FatalError("CircularDependency",

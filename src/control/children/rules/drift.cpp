@@ -8,7 +8,7 @@
 #include <skeg/model/detail/codec.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -1,8 +1,9 @@
 #include "control/children/rules/field_sets.hpp"
 
+#include <skeg/model/codec.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "control/children/rules/field_sets.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -7,12 +7,13 @@
 #include <skeg/model/error.hpp>
 #include <skeg/model/json_fields.hpp>
 
+#include "cache/record.hpp"
+#include "client/requests/secret_text.hpp"
 #include "control/children/rules/drift.hpp"
 #include "control/children/rules/field_sets.hpp"
 #include "control/sources/marks.hpp"
 #include "support/text/base64.hpp"
-#include "support/text/json_walk.hpp"
-#include "support/text/secret_mask.hpp"
+#include "support/text/json.hpp"
 
 namespace skeg::detail {
 namespace {

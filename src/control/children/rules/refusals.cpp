@@ -6,7 +6,8 @@
 
 #include "cache/record.hpp"
 #include "control/children/rules/drift.hpp"
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -68,17 +69,17 @@ ImmutableChange immutable_change(const ApiError& error, const Resource& resource
                                  const Json& live) {
   Status status = error.status();
   std::vector<StatusCause>& causes = status.details.ensure().causes;
-  std::string fields;
+  std::vector<std::string> fields;
   for (const StatusCause& cause : std::exchange(causes, {})) {
     for (const std::string& field : fields_meant_by(cause, body, live)) {
       if (std::ranges::count(causes, field, &StatusCause::field) > 0) continue;
       causes.push_back({.field = field, .message = "field is immutable", .reason = cause.reason});
-      fields += (fields.empty() ? "" : ", ") + field;
+      fields.push_back(field);
     }
   }
   const std::string message =
       format("{}: the change to {} cannot be made, as it is immutable; undo it, or have the object replaced",
-             describe(resource, key), fields);
+             describe(resource, key), joined(fields));
   status.message = message;
   return {message, std::move(status), false, ApiError::Refusal::immutable};
 }

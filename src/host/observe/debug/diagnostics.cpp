@@ -6,12 +6,10 @@
 #include <skeg/model/time.hpp>
 
 #include "support/log_format.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {
-
-using Clock = std::chrono::system_clock;
 
 constexpr std::size_t most_objects = 100;
 constexpr std::size_t most_dependencies = 200;
@@ -36,7 +34,7 @@ Json start_of(const PassReport& pass) {
           {"cause", pass.cause},
           {"generation", pass.generation},
           {"started", MicroTime(pass.started).str()},
-          {"ageSeconds", in_seconds(Clock::now() - pass.started)},
+          {"ageSeconds", in_seconds(std::chrono::system_clock::now() - pass.started)},
           {"queuedSeconds", in_seconds(pass.queued_for)}};
 }
 
@@ -60,7 +58,7 @@ Json whole_of(const PassReport& pass) {
 }
 
 bool is_slow(const ObjectHistory& history) {
-  return history.running && Clock::now() - history.running->started > slow_after;
+  return history.running && std::chrono::system_clock::now() - history.running->started > slow_after;
 }
 
 Json summary_of(const ObjectHistory& history, const Resource& resource) {
@@ -70,7 +68,7 @@ Json summary_of(const ObjectHistory& history, const Resource& resource) {
           {"name", history.object.name},
           {"passCount", history.count},
           {"failuresInARow", history.failures_in_a_row},
-          {"hot", history.is_hot(Clock::now())},
+          {"hot", history.is_hot(std::chrono::system_clock::now())},
           {"slow", is_slow(history)},
           {"running", history.running ? start_of(*history.running) : Json()},
           {"last", history.passes.empty() ? Json() : outline_of(history.passes.front().unpack())}};
@@ -134,7 +132,8 @@ Json Diagnostics::attention(const std::vector<ControllerHealth>& controllers) co
   Json list = Json::array();
   for (const ObjectHistory& history : notable) {
     if (list.size() == most_objects) break;
-    if (history.failures_in_a_row == 0 && !history.is_hot(Clock::now()) && !is_slow(history)) continue;
+    if (history.failures_in_a_row == 0 && !history.is_hot(std::chrono::system_clock::now()) && !is_slow(history))
+      continue;
     if (!runtime_.standing(history.object.controller, history.object.key())) continue;  // Deleted or handed over.
     list.push_back(summary_of(history, resource_for(controllers, history.object)));
   }
@@ -144,10 +143,10 @@ Json Diagnostics::attention(const std::vector<ControllerHealth>& controllers) co
 Json Diagnostics::object(const std::string& kind, const Key& key) const {
   const std::vector<ObjectHistory> named = history_.named(key.name);
   Json list = Json::array();
-  std::string kinds;
+  std::vector<std::string> kinds;
   std::optional<Resource> matched;
   for (const ControllerHealth& controller : runtime_.controller_health()) {
-    kinds += (kinds.empty() ? "" : ", ") + controller.resource.full_name();
+    kinds.push_back(controller.resource.full_name());
     if (!is_called(controller.resource, kind)) continue;
     matched = controller.resource;
     const auto add = [&](const ObjectHistory& history) {
@@ -167,7 +166,7 @@ Json Diagnostics::object(const std::string& kind, const Key& key) const {
     }
     if (list.size() == before) add({.object = {key.name, namespace_, controller.name}});
   }
-  if (!matched) throw UsageError(format("{} has no controller of \"{}\", only of {}", name_, kind, kinds));
+  if (!matched) throw UsageError(format("{} has no controller of \"{}\", only of {}", name_, kind, joined(kinds)));
   if (!list.empty()) return list;
   const bool unplaced = matched->namespaced && key.namespace_.empty();
   throw UsageError(

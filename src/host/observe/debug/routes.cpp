@@ -8,7 +8,8 @@
 #include "host/observe/debug/page.hpp"
 #include "host/observe/replies.hpp"
 #include "support/log_format.hpp"
-#include "support/text/config_text.hpp"
+#include "support/text/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -36,9 +37,7 @@ bool is_from_another_site(const HttpRequest& request) {
          (!site.empty() && site != "same-origin" && site != "none");
 }
 
-HttpResponse json_response(const Json& body) {
-  return {.content_type = "application/json", .body = body.dump(-1, ' ', false, Json::error_handler_t::replace)};
-}
+HttpResponse json_response(const Json& body) { return {.content_type = "application/json", .body = json_text(body)}; }
 
 HttpResponse answer_log_level(const HttpRequest& request) {
   if (request.method == "PUT") {

@@ -9,7 +9,8 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -85,13 +86,13 @@ std::string Fault::words(const std::vector<testing::Stage>& scenario) const {
 }
 
 Fault::Kind fault_kind_named(const std::string& name) {
-  std::string known;
+  std::vector<std::string> known;
   for (const Fault::Kind kind : magic_enum::enum_values<Fault::Kind>()) {
     if (kind == Fault::Kind::none) continue;
     if (spelling_of(kind) == name) return kind;
-    known += (known.empty() ? "" : ", ") + spelling_of(kind);
+    known.push_back(spelling_of(kind));
   }
-  throw UsageError(format("there is no fault called \"{}\": use one of {}", name, known));
+  throw UsageError(format("there is no fault called \"{}\": use one of {}", name, joined(known)));
 }
 
 std::string stage_title(const std::vector<testing::Stage>& scenario, std::size_t stage) {
@@ -122,7 +123,7 @@ std::vector<Fault> plan_faults(const std::vector<testing::Stage>& scenario, cons
     for (const Opening& opening : clean.at(stage).openings) {
       Fault fault = opening.fault;
       fault.stage = stage;
-      const std::string situation = opening.situation.dump(-1, ' ', false, Json::error_handler_t::replace);
+      const std::string situation = json_text(opening.situation);
       const bool is_new = situations.emplace(fault.kind, situation).second;
       if (is_new && fault.id() != plan.back().id()) plan.push_back(std::move(fault));
     }

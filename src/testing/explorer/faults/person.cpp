@@ -6,7 +6,7 @@
 #include <skeg/model/detail/format.hpp>
 #include <skeg/model/json_fields.hpp>
 
-#include "support/text/json_walk.hpp"
+#include "support/text/json.hpp"
 #include "testing/explorer/authorship.hpp"
 #include "testing/explorer/faults/hand_writes.hpp"
 

@@ -1,4 +1,4 @@
-#include "support/text/config_text.hpp"
+#include "support/text/config_file.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,8 +7,9 @@
 #include <memory>
 #include <system_error>
 
-#include <skeg/client/config.hpp>
-#include <skeg/model/detail/format.hpp>
+#include <skeg/model/error.hpp>
+
+#include "support/text/text.hpp"
 
 namespace skeg::detail {
 
@@ -30,15 +31,6 @@ std::string read_config_file(std::string_view role, const std::filesystem::path&
   return text;
 }
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  constexpr std::string_view space = " \t\r\n";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  const auto first = text.find_first_not_of(space);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(space) - first + 1);
-}
-
 std::string read_token(std::string_view text, const std::string& name) {
   const auto token = trimmed(text);
   if (token.empty()) throw ConfigError(name + " is empty");
@@ -46,32 +38,6 @@ std::string read_token(std::string_view text, const std::string& name) {
     throw ConfigError(name + " holds a line break or a control character");
   }
   return std::string{token};
-}
-
-std::string lower_case(std::string_view text) {
-  std::string result{text};
-  std::ranges::transform(result, result.begin(),
-                         [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
-  return result;
-}
-
-std::string one_line(std::string_view text) {
-  constexpr std::size_t longest = 2000;
-  std::string line;
-  for (const char c : trimmed(text)) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (line.size() >= longest && ((byte & 0xc0U) != 0x80 || line.size() > longest + 3)) return line + "...";
-    if (byte > 0x20 && byte != 0x7f) {
-      line += c;
-    } else if (!line.ends_with(' ')) {
-      line += ' ';
-    }
-  }
-  return line;
-}
-
-std::string quote_name(std::string_view text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace skeg::detail

@@ -6,8 +6,9 @@
 
 #include <skeg/model/object.hpp>
 
-namespace skeg::detail {
+namespace skeg {
 
+/// An object that was read from a file.
 struct Manifest {
   Object object{};       ///< It has an apiVersion, a kind and a name.
   std::string source{};  ///< "file:line".
@@ -17,4 +18,4 @@ struct Manifest {
 /// paths. Hidden entries are skipped, and lists are opened. Throws ParseError, also if there is no object at all.
 std::vector<Manifest> read_manifests(const std::filesystem::path& file_or_folder);
 
-}  // namespace skeg::detail
+}  // namespace skeg
