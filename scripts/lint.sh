@@ -24,14 +24,23 @@ shell_scripts() {
     xargs -r -d '\n' shellcheck --external-sources
 }
 
+batched_in() { sed -n 's/^#include "\(.*\.cpp\)"$/\1/p' "$1"; }
+
 # What the compiler is given: each batch that holds one of the files, and the files that are compiled alone.
 units() {
   local unit
   sed -n "s|^ *\"file\": \"$PWD/\(.*\)\",\?\$|\1|p" "$build/compile_commands.json" | sort -u | while read -r unit; do
-    if { echo "$unit" && sed -n 's/^#include "\(.*\.cpp\)"$/\1/p' "$unit"; } | grep -qxFf "$build/lint-files"; then
+    if { echo "$unit" && batched_in "$unit"; } | grep -qxFf "$build/lint-files"; then
       echo "$unit"
     fi
   done
+}
+
+alone() {
+  local unit
+  units | while read -r unit; do
+    batched_in "$unit" | grep -v '^tests/' | grep -xFf "$build/lint-files" | sed "s|^|$unit\n|"
+  done | xargs -r -d '\n' -n 2 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" scripts/alone.sh "$build"
 }
 
 tidy() { units | xargs -r -d '\n' -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" scripts/tidy.sh "$build"; }
@@ -42,6 +51,7 @@ check layers scripts/layers.sh
 check frozen scripts/frozen.sh
 check clang-format format
 check shellcheck shell_scripts
+check "each source alone" alone
 check clang-tidy tidy
 
 if ((${#failed[@]} > 0)); then

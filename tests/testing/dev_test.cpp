@@ -188,15 +188,24 @@ TEST(DevTest, CountsCasesAndProgramsThatFailByThemselves) {
 
 TEST(DevLint, FindsIncludesThatGoTheWrongWay) {
   const detail::ScratchFolder folder;
-  for (const char* place : {"include/skeg/client", "src/cache"}) fs::create_directories(folder.path() / place);
+  for (const char* place : {"include/skeg/client", "src/cache", "src/control/engine", "tools"})
+    fs::create_directories(folder.path() / place);
   folder.write("src/cache/a.cpp", "#include <skeg/client/a.hpp>\n#include \"cache/b.hpp\"\n#include \"host/c.hpp\"\n");
   folder.write("include/skeg/client/a.hpp", "#include <skeg/skeg.hpp>\n#include \"client/b.hpp\"\n");
+  folder.write("src/control/engine/a.cpp", "#include <skeg/control/pass.hpp>\n#include \"control/pass/b.hpp\"\n");
+  folder.write("tools/a.cpp",
+               "#include \"support/b.hpp\"\n#include \"net/c.hpp\"\n#include <skeg/model/detail/d.hpp>\n");
   const auto result = Process({test::source_path("scripts/layers.sh")}, {.directory = folder.path()}).wait();
   EXPECT_EQ(result.exit_code, 1);
-  EXPECT_EQ(result.output,
-            "include/skeg/client/a.hpp:1: client must not depend on skeg.hpp\n"
-            "include/skeg/client/a.hpp:2: a public header includes the private client/b.hpp\n"
-            "src/cache/a.cpp:3: cache must not depend on host\n");
+  for (const char* line : {"include/skeg/client/a.hpp:1: client must not depend on skeg.hpp\n",
+                           "include/skeg/client/a.hpp:2: a public header includes the private client/b.hpp\n",
+                           "src/cache/a.cpp:3: cache must not depend on host\n",
+                           "src/control/engine/a.cpp:2: control/engine must not depend on control/pass\n",
+                           "tools/a.cpp:2: net/c.hpp is private to skeg\n",
+                           "tools/a.cpp:3: skeg/model/detail/d.hpp is private to skeg\n"}) {
+    EXPECT_THAT(result.output, ::testing::HasSubstr(line));
+  }
+  EXPECT_EQ(std::ranges::count(result.output, '\n'), 6) << result.output;
 }
 
 }  // namespace
