@@ -90,8 +90,7 @@ class WidgetRun {
       return std::stod(program_.await_line("PASSES "));
     }
     const Client listener(Config{.server = program_.await_line("serving metrics at ")});
-    return measure::sum_of(listener.request({.path = "/metrics"}), "controller_runtime_reconcile_total",
-                           [](std::string_view) { return true; });
+    return measure::sum_of(listener.request({.path = "/metrics"}), "controller_runtime_reconcile_total");
   }
 
   const Stage& stage_;

@@ -13,8 +13,6 @@
 namespace skeg::plans::cli {
 namespace {
 
-constexpr const char* rbac_api = "rbac.authorization.k8s.io/v1";
-constexpr const char* rbac_api_group = "rbac.authorization.k8s.io";
 /// On the Role: `Needs::digest` when somebody last chose to grant them.
 constexpr const char* granted_for_annotation = "skeg.dev/plans-granted-for";
 
@@ -93,10 +91,10 @@ class Account {
 
   /// So that the controller can take the account away, as the account.
   Json rules_to_leave(const std::string& kind) const {
-    if (kind != "Role") return Json::array({rule_for(rbac_api_group, "clusterroles", {"delete"}, name_of(kind))});
+    if (kind != "Role") return Json::array({rule_for(rbac_group, "clusterroles", {"delete"}, name_of(kind))});
     Json rules = Json::array({rule_for("", "serviceaccounts", {"delete"}, key_.name)});
-    if (tenancy::may(client_, {"delete", rbac_api_group, "rolebindings", "", key_.namespace_, key_.name})) {
-      rules.push_back(rule_for(rbac_api_group, "rolebindings", {"delete"}, key_.name));
+    if (tenancy::may(client_, {"delete", rbac_group, "rolebindings", "", key_.namespace_, key_.name})) {
+      rules.push_back(rule_for(rbac_group, "rolebindings", {"delete"}, key_.name));
     }
     return rules;
   }

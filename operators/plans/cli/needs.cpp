@@ -20,7 +20,6 @@
 namespace skeg::plans::cli {
 namespace {
 
-constexpr const char* rbac_group = "rbac.authorization.k8s.io";
 constexpr std::size_t most_instances = 1000;
 // With OwnerReferencesPermissionEnforcement, changing an object's owners takes the right to delete it.
 const std::vector<std::string> verbs_to_write{"create", "delete", "get", "patch"};
@@ -176,8 +175,7 @@ class NeedFinder {
     const auto is_sweeping = [](const Json& role) {
       return std::ranges::any_of(items_at(role, "rules"), reaches_the_namespace_itself);
     };
-    const auto stored =
-        client_.of(client_.resolve(rbac_group + std::string("/v1"), kind == "Role" ? kind : "ClusterRole")).get(name);
+    const auto stored = client_.of(client_.resolve(rbac_api, kind == "Role" ? kind : "ClusterRole")).get(name);
     if (stored) return is_sweeping(stored->fields);
     return std::ranges::none_of(objects_, [&](const auto& entry) {
       return entry.second && text_at(entry.first, "kind") == kind && text_at(entry.first, "metadata.name") == name;

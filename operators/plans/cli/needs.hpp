@@ -11,6 +11,9 @@
 
 namespace skeg::plans::cli {
 
+inline constexpr const char* rbac_group = "rbac.authorization.k8s.io";
+inline constexpr const char* rbac_api = "rbac.authorization.k8s.io/v1";
+
 /// RBAC rules, each with what makes it reach beyond the namespace, or "" if it does not.
 using Rules = std::map<Json, std::string>;
 

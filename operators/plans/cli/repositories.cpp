@@ -6,6 +6,7 @@
 #include "plans/cli/verbs.hpp"
 #include "plans/package/archive.hpp"
 #include "plans/package/field.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans::cli {
 namespace {
@@ -131,7 +132,7 @@ void search(Session& session, const SearchOptions& options) {
   std::vector<Row> rows{{"NAME", "OPERATOR VERSION", "APP VERSION", "DESCRIPTION"}};
   Json found = Json::array();
   for (const auto& [name, releases] : fetch_index(load_repositories(session.home()).find(options.repository))) {
-    if (lower_case(name).find(lower_case(options.word)) == std::string::npos) continue;
+    if (detail::lower_case(name).find(detail::lower_case(options.word)) == std::string::npos) continue;
     for (const IndexEntry& release : releases) {
       if (release.removed) continue;
       rows.push_back({name, release.versions.operator_, release.versions.app, release.description});

@@ -8,6 +8,7 @@
 #include <skeg/model/yaml.hpp>
 
 #include "plans/package/field.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -61,7 +62,7 @@ std::string with_addition(const std::string& text, const std::string& file, cons
   Json expected = parse_mapping(text, file);
   std::string key = wanted;  // As the file spells it: a second key would hide the first.
   for (const auto& entry : Field(expected, file).entries()) {
-    if (!expected.contains(wanted) && lower_case(entry.first) == wanted) key = entry.first;
+    if (!expected.contains(wanted) && detail::lower_case(entry.first) == wanted) key = entry.first;
   }
   Json& collection = expected[key];
   const bool was_empty = collection.empty();

@@ -5,6 +5,8 @@
 #include <skeg/model/error.hpp>
 #include <skeg/model/yaml.hpp>
 
+#include "support/text/text.hpp"
+
 namespace skeg::plans {
 
 Json parse_mapping(std::string_view text, const std::string& file) {
@@ -13,11 +15,6 @@ Json parse_mapping(std::string_view text, const std::string& file) {
   if (documents.size() > 1) throw ParseError(file + ": holds several YAML documents; join them into one");
   if (!documents.front().is_object()) throw ParseError(file + ": must hold a mapping");
   return std::move(documents.front());
-}
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
 }
 
 Field Field::child(const Json& value, const std::string& step) const {
@@ -32,7 +29,7 @@ Field Field::operator[](const std::string& key) const {
   if (!value_->is_object()) fail("must be a mapping");
   if (const auto exact = value_->find(key); exact != value_->end()) return child(*exact, key);
   for (const auto& [name, value] : value_->get_ref<const Json::object_t&>()) {
-    if (name.size() == key.size() && lower_case(name) == lower_case(key)) return child(value, name);
+    if (name.size() == key.size() && detail::lower_case(name) == detail::lower_case(key)) return child(value, name);
   }
   return child(absent, key);
 }
@@ -74,7 +71,7 @@ std::vector<std::string> Field::texts() const {
 
 std::optional<bool> Field::flag() const {
   if (!present()) return std::nullopt;
-  const std::string word = value_->is_structured() ? "" : lower_case(text());
+  const std::string word = value_->is_structured() ? "" : detail::lower_case(text());
   if (word != "true" && word != "false") fail("must be true or false");
   return word == "true";
 }

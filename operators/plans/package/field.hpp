@@ -13,8 +13,6 @@ namespace skeg::plans {
 /// The mapping that a YAML file holds, which is empty if the file is. Throws `ParseError` for anything else.
 Json parse_mapping(std::string_view text, const std::string& file);
 
-std::string lower_case(std::string text);
-
 /// A place in a parsed file, read as leniently as Go reads YAML into a struct: null is absent, a number or boolean
 /// serves as text, and a key may differ in case. What does not fit throws a `ParseError` that names file and field.
 class Field {

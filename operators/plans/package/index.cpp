@@ -13,6 +13,7 @@
 #include "gotemplate/semver.hpp"
 #include "plans/package/archive.hpp"
 #include "plans/package/field.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -131,9 +132,9 @@ std::string release_url(const std::string& listed, const std::string& base) {
 }
 
 std::string download_release(const IndexEntry& release, const Repository& repository) {
-  std::string digest = lower_case(release.digest);
+  std::string digest = detail::lower_case(release.digest);
   if (digest.starts_with("sha256:")) digest.erase(0, 7);
-  std::string failures;
+  std::vector<std::string> failures;
   for (const std::string& listed : release.urls) {
     const std::string url = web::with_credentials_of(repository.url, release_url(listed, repository.url));
     try {
@@ -142,10 +143,11 @@ std::string download_release(const IndexEntry& release, const Repository& reposi
       if (digest.empty() || found == digest) return bytes;
       throw Error(web::shown_url(url) + " has the digest " + found + ", but the index says " + digest);
     } catch (const Error& error) {
-      failures += (failures.empty() ? "" : "; ") + std::string(error.what());
+      failures.emplace_back(error.what());
     }
   }
-  throw Error(failures.empty() ? "the index lists no URL for " + release.name + release.versions.phrase() : failures);
+  throw Error(failures.empty() ? "the index lists no URL for " + release.name + release.versions.phrase()
+                               : detail::joined(failures, "; "));
 }
 
 }  // namespace skeg::plans

@@ -10,6 +10,7 @@
 #include "plans/api/parameters.hpp"
 #include "plans/api/tasks.hpp"
 #include "plans/package/field.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -170,7 +171,7 @@ class PackageLoader {
 
   void doubt_other_keys(const Field& mapping, std::initializer_list<std::string_view> known) {
     for (const auto& [key, field] : mapping.entries()) {
-      if (std::find(known.begin(), known.end(), lower_case(key)) != known.end()) continue;
+      if (std::find(known.begin(), known.end(), detail::lower_case(key)) != known.end()) continue;
       package_.doubts.push_back(field.place() + " is not a known key, and is ignored");
     }
   }

@@ -8,6 +8,7 @@
 #include "plans/api/parameters.hpp"
 #include "plans/api/tasks.hpp"
 #include "plans/package/field.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -84,7 +85,7 @@ void verify_parameters(const Package& package, const std::vector<std::string>& c
   for (const Parameter& parameter : spec.parameters) {
     const std::string subject = "parameter " + parameter.name + " ";
     const Presentation& presentation = package.presentation.at(parameter.name);
-    if (!names.insert(lower_case(parameter.name)).second) {
+    if (!names.insert(detail::lower_case(parameter.name)).second) {
       findings.errors.insert(subject + "is declared twice, if case is ignored");
     }
     if (parameter.name.find_first_of(";,") != std::string::npos)

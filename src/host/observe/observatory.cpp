@@ -5,7 +5,6 @@
 #include "host/observe/debug/routes.hpp"
 #include "host/observe/replies.hpp"
 #include "net/server/certificate_files.hpp"
-#include "support/sleep.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -90,19 +89,11 @@ void Observatory::serve_metrics(const Runtime& runtime, const Client& client) {
 }
 
 void Observatory::follow_certificate(HttpServer& server, KeyPair presented, const std::stop_token& stop) const {
-  for (std::string reported;;) {
-    sleep_until(now() + certificate_poll, stop);
-    if (stop.stop_requested()) return;
-    try {
-      KeyPair pair = read_certificate_files("metrics", metrics_certificate_folder_).pair;
-      if (pair != presented) server.set_certificate(pair);
-      presented = std::move(pair);
-      reported.clear();
-    } catch (const Error& error) {
-      if (reported != error.what()) Log().error("the metrics keep their last certificate: {}", error.what());
-      reported = error.what();
-    }
-  }
+  keep_reloading_certificate("metrics", certificate_poll, stop, [&] {
+    KeyPair pair = read_certificate_files("metrics", metrics_certificate_folder_).pair;
+    if (pair != presented) server.set_certificate(pair);
+    presented = std::move(pair);
+  });
 }
 
 void Observatory::open(const std::string& flag, const std::string& address, const std::string& what,

@@ -231,17 +231,7 @@ void WebhookServer::keep_up(const std::stop_token& stop) {
 }
 
 void WebhookServer::poll_files(const std::stop_token& stop) {
-  for (std::string reported;;) {
-    {
-      std::unique_lock lock(mutex_);
-      changed_.wait_for(lock, stop, timing_.file_poll.value(), [] { return false; });
-    }
-    if (stop.stop_requested()) return;
-    const std::exception_ptr failure = failure_of([&] { load_files(); });
-    const std::string cause = failure ? exception_text(failure) : "";
-    if (failure && cause != reported) Log().error("the webhooks keep their last certificate: {}", cause);
-    reported = cause;
-  }
+  keep_reloading_certificate("webhooks", timing_.file_poll, stop, [this] { load_files(); });
 }
 
 }  // namespace skeg::detail

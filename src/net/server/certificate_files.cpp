@@ -3,7 +3,11 @@
 #include <system_error>
 #include <utility>
 
+#include <skeg/client/log.hpp>
+
 #include "net/pem.hpp"
+#include "support/exception_text.hpp"
+#include "support/sleep.hpp"
 #include "support/text/config_file.hpp"
 #include "support/text/text.hpp"
 
@@ -25,6 +29,21 @@ CertificateFiles read_certificate_files(const std::string& use, const std::files
     if (!trimmed(authorities.text).empty()) files.authorities = read_certificates(authorities);
   }
   return files;
+}
+
+void keep_reloading_certificate(std::string_view users, Duration period, const std::stop_token& stop,
+                                const std::function<void()>& reload) {
+  for (std::string reported;;) {
+    sleep_until(now() + period.value(), stop);
+    if (stop.stop_requested()) return;
+    try {
+      reload();
+      reported.clear();
+    } catch (...) {
+      const std::string cause = current_exception_text();
+      if (std::exchange(reported, cause) != cause) Log().error("the {} keep their last certificate: {}", users, cause);
+    }
+  }
 }
 
 }  // namespace skeg::detail
