@@ -25,13 +25,16 @@ class WebsiteOperator : public Example {
     admin.apply(ConfigMap{.metadata = {.name = "theme"}, .data = {{"index.html", page}}});
   }
 
-  /// By user. Each start of the operator has a ServiceAccount of its own.
+  /// What the operator has written in this namespace, by its token. Each start has a token of its own.
   std::map<std::string, std::vector<std::string>> operator_writes() const {
     std::map<std::string, std::vector<std::string>> writes;
     for (const Json& event : example_cluster().audited_writes()) {
       const auto uri = event.at("requestURI").get<std::string>();
-      const std::string user = event["user"].value("username", "");
-      if (user.ends_with(":website-operator") && uri.find(home) != std::string::npos) writes[user].push_back(uri);
+      if (!event["user"].value("username", "").ends_with(":website-operator") || uri.find(home) == std::string::npos ||
+          uri.find("dryRun=") != std::string::npos) {
+        continue;
+      }
+      writes[event["user"].at("extra").at("authentication.kubernetes.io/credential-id").at(0)].push_back(uri);
     }
     return writes;
   }
@@ -61,21 +64,29 @@ TEST_F(WebsiteOperator, WaitsForItsThemeRollsWithItPrunesAndLeavesNothing) {
 }
 
 TEST_F(WebsiteOperator, ARestartOverSettledWebsitesSendsNoWrite) {
-  start();
+  // One installation, as another would have another key for fingerprints.
+  const Installation installed =
+      install(example_cluster(), program_path("website-operator"), {"--watch-namespace=" + home});
+  process = test::start(example_cluster(), installed);
   put_theme("page");
   for (const char* name : {"a", "b", "c"}) put(name, {{"host", "h"}, {"theme", "theme"}});
   for (const char* name : {"a", "b", "c"}) ASSERT_TRUE(becomes_ready(name));
   stop();
-  // The server logs a write after it has replied.
-  ASSERT_TRUE(eventually([&] {
-    const auto writes = operator_writes();
-    return writes.size() == 1 && writes.begin()->second.size() >= 9;
-  }));
+  ASSERT_TRUE(eventually([&] { return !operator_writes().empty(); }));
+  const std::string first_token = operator_writes().begin()->first;
 
-  process = deployed(example_cluster(), "website-operator", {"--watch-namespace=" + home, "--log-level=debug"});
+  process = test::start(example_cluster(), installed, {"--workers=1", "--log-level=debug"});
   for (const std::string name : {"a", "b", "c"}) ASSERT_TRUE(process->wait_for_output("object=" + home + "/" + name));
-  stop();
-  EXPECT_THAT(operator_writes(), ::testing::SizeIs(1));
+  // The one worker gets to this only after those passes, and the server logs a write after it has replied.
+  put("last", {{"host", "h"}, {"theme", "theme"}});
+  std::vector<std::string> later;
+  ASSERT_TRUE(eventually([&] {
+    for (const auto& [token, writes] : operator_writes()) {
+      if (token != first_token) later = writes;
+    }
+    return ::testing::Value(later, ::testing::Contains(HasSubstr("/websites/last/status")));
+  }));
+  EXPECT_THAT(later, ::testing::Each(HasSubstr("/last")));
 }
 
 class WidgetOperator : public Example {
