@@ -37,17 +37,10 @@ function(skeg_configure target)
   endif()
 endfunction()
 
-# A static library made of whole folders of src/, or of the files that a pattern such as net/*.cpp names.
+# A static library made of whole folders of src/.
 function(skeg_add_library name)
-  set(sources "")
-  foreach(part IN LISTS ARGN)
-    if(part MATCHES "\\.cpp$")
-      file(GLOB found CONFIGURE_DEPENDS "${part}")
-    else()
-      file(GLOB_RECURSE found CONFIGURE_DEPENDS "${part}/*.cpp")
-    endif()
-    list(APPEND sources ${found})
-  endforeach()
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   add_library(${name} STATIC ${sources})
   skeg_configure(${name})
   target_include_directories(${name}

@@ -13,7 +13,7 @@ dependencies:
   - openssl=3
   - simdjson=4
   - nlohmann_json=3.12
-  - cpp-httplib=0.43
+  - libnghttp2=1
   - yaml=0.2
   - cli11=2
   - prometheus-cpp=1.3

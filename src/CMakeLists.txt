@@ -17,17 +17,17 @@ if(NOT SKEG_PRECOMPILED_DIR)
   target_precompile_headers(skeg_tables PRIVATE <skeg/model/conditions.hpp> <skeg/model/meta.hpp>)
 endif()
 
-skeg_add_library(skeg_client net/*.cpp client cache)
+skeg_add_library(skeg_client net client cache)
 target_sources(skeg_client PRIVATE $<TARGET_OBJECTS:skeg_tables>)
 target_link_libraries(skeg_client
   PUBLIC skeg_model
-  PRIVATE CURL::libcurl OpenSSL::SSL zstd::libzstd_shared)
+  PRIVATE OpenSSL::SSL PkgConfig::nghttp2 ZLIB::ZLIB zstd::libzstd_shared)
 add_library(skeg::client ALIAS skeg_client)
 
-skeg_add_library(skeg_operator net/server control host)
+skeg_add_library(skeg_operator control host)
 target_link_libraries(skeg_operator
   PUBLIC skeg_client
-  PRIVATE CLI11::CLI11 httplib::httplib OpenSSL::SSL prometheus-cpp::core)
+  PRIVATE CLI11::CLI11 OpenSSL::SSL prometheus-cpp::core)
 set(page host/observe/debug/page)
 skeg_embed(${page}.cpp ${page}.html ${page}.css ${page}.js)
 add_library(skeg::skeg ALIAS skeg_operator)
@@ -41,7 +41,7 @@ if(opentelemetry-cpp_FOUND)
 endif()
 
 skeg_add_library(skeg_testing testing)
-target_link_libraries(skeg_testing PUBLIC skeg_operator PRIVATE CURL::libcurl OpenSSL::SSL ZLIB::ZLIB)
+target_link_libraries(skeg_testing PUBLIC skeg_operator PRIVATE ZLIB::ZLIB)
 # The last place to look for the control plane, so that programs run as they are.
 find_path(SKEG_ASSETS_DIR kube-apiserver PATH_SUFFIXES bin)
 set_source_files_properties(testing/assets.cpp PROPERTIES

@@ -1,3 +1,4 @@
+find_package(CURL 8.2 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(skeg_download STATIC ${sources})
 skeg_configure(skeg_download)

@@ -1,5 +1,7 @@
 #include "cache/list_watch.hpp"
 
+#include <utility>
+
 #include "model/values/version.hpp"
 
 namespace skeg::detail {
@@ -23,15 +25,16 @@ bool Freshness::may_be_stale(Instant now, const std::string& cursor) const {
   return now < stale_until && (caught_up_at.empty() || !has_reached(cursor, caught_up_at));
 }
 
-ListWatch::ListWatch(Options options) : options_(options), action_(Action::list) { relist(); }
+ListWatch::ListWatch(Options options) : options_(options) { relist(); }
 
 ListWatch::Step ListWatch::next(Instant now) {
   if (now >= relist_at_) relist();
+  if (action_ == Action::list && options_.streaming && now >= pages_until_) action_ = Action::stream;
   return {.action = action_, .version = version_, .not_before = not_before_};
 }
 
 void ListWatch::relist() {
-  action_ = options_.streaming ? Action::stream : Action::list;
+  action_ = Action::list;
   relist_at_ = Instant::max();
   freshness_.stale_until = Instant::max();
   freshness_.caught_up_at.clear();
@@ -55,7 +58,7 @@ void ListWatch::verified(std::string server_version) {
 
 void ListWatch::watch_opened(Instant now) {
   opened_at_ = now;
-  delivered_ = false;
+  delivered_ = stream_unopened_ = false;
   if (action_ != Action::watch) return;
   if (!just_listed_) {
     freshness_.stale_until = now + (freshness_.broken ? stale_after_failure : stale_after_clean_close);
@@ -80,9 +83,11 @@ void ListWatch::watch_closed(Instant now, double jitter) {
 }
 
 void ListWatch::failed(Failure failure, std::chrono::nanoseconds retry_after, Instant now, double jitter) {
-  if (action_ == Action::stream && failure == Failure::refused) {
-    options_.streaming = false;
-    return relist();
+  // One request that fails may mean any outage. With two, something on the way may have trouble with this kind.
+  if (action_ == Action::stream && (failure == Failure::refused || std::exchange(stream_unopened_, true))) {
+    pages_until_ = now + options_.pages_for;
+    relist();
+    if (failure == Failure::refused) return;
   }
   freshness_ = {};
   just_listed_ = false;

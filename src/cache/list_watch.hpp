@@ -23,6 +23,7 @@ class ListWatch {
  public:
   struct Options {
     bool streaming = true;  ///< Try to get the list through a watch, which costs the server less memory.
+    std::chrono::nanoseconds pages_for = std::chrono::minutes{10};  ///< Before that is tried again, once it has failed.
     Backoff backoff{std::chrono::milliseconds{800}, std::chrono::seconds{30}};  ///< As in client-go.
     std::chrono::nanoseconds healthy_after = std::chrono::minutes{2};  ///< Without a failure; resets the backoff.
     std::chrono::nanoseconds relist_every = std::chrono::hours{10};    ///< In case a watch went wrong in silence.
@@ -43,7 +44,7 @@ class ListWatch {
 
   enum class Failure {
     history_lost,  ///< The version is too old or too new, or the resource is gone: only a list can help.
-    refused,       ///< The server understood, and will not do it this way.
+    refused,       ///< The server will not stream this list, or did not get to its end.
     other,
   };
 
@@ -71,11 +72,13 @@ class ListWatch {
   void back_off(std::chrono::nanoseconds at_least, Instant now, double jitter);
 
   Options options_;
-  Action action_;
+  Action action_ = Action::list;
   std::string version_;
   Freshness freshness_;
   Instant not_before_{};
   Instant relist_at_ = Instant::max();
+  Instant pages_until_{};
+  bool stream_unopened_ = false;  // Whether the last try to stream failed before the server had accepted it.
   Instant opened_at_{};
   bool delivered_ = false;  // Whether the current watch has sent anything.
   bool just_listed_ = false;

@@ -7,7 +7,6 @@
 
 #include "model/types/stored.hpp"
 #include "support/exception_text.hpp"
-#include "support/sleep.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -18,6 +17,11 @@ using Failure = ListWatch::Failure;
 
 constexpr int page_size = 500;
 constexpr auto shortest_watch = 5min;  // Up to twice this, as in client-go, so that watches do not renew together.
+
+/// A server or proxy that ignores the request for a closing bookmark must not keep the cache empty for ever.
+constexpr auto longest_pause_in_list = 30s;
+/// After this many, the other watches of the thread have their turn.
+constexpr int most_events_in_a_turn = 256;
 
 bool is_too_new(const ApiError& error) {
   const auto names_it = [](const StatusCause& cause) { return cause.reason == "ResourceVersionTooLarge"; };
@@ -55,103 +59,119 @@ bool is_setup_error(const std::exception_ptr& error) {
   }
 }
 
-Reflector::Reflector(Client client, Intake& intake, ReflectorSink& sink, const ListWatch::Options& options)
+Reflector::Reflector(Client client, LoopThread& thread, Intake& intake, ReflectorSink& sink,
+                     const ListWatch::Options& options)
     : client_(std::move(client)),
       intake_(intake),
       sink_(sink),
       query_(query_for(intake.scope())),
       machine_(options),
-      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+      task_(thread, [this] { return advance(); }),
+      on_stop_(stop_token_of(client_), [this] { task_.wake(); }) {
+  task_.wake();
+}
 
 void Reflector::relist() {
-  const std::scoped_lock lock(mutex_);
   relist_wanted_ = true;
-  request_stop_.request_stop();
+  task_.wake();
 }
 
-void Reflector::run(const std::stop_token& stop) {
-  while (!stop.stop_requested()) {
-    std::stop_source request_stop;
-    std::unique_lock lock(mutex_);
-    request_stop_ = request_stop;
-    const bool relist = std::exchange(relist_wanted_, false);
-    lock.unlock();
-    if (relist) {
-      machine_.relist();
-      if (!machine_.freshness().broken) sink_.report(machine_.freshness(), nullptr);
-    }
-    const std::stop_callback on_stop(stop, [&] { request_stop.request_stop(); });
-    const ListWatch::Step step = machine_.next(now());
-    if (step.not_before > now()) sleep_until(step.not_before, request_stop.get_token());
-    try {
-      if (!request_stop.stop_requested()) perform(step, client_.with_stop_token(request_stop.get_token()));
-    } catch (...) {
-      if (!request_stop.stop_requested()) fail(machine_.action());
-    }
+Instant Reflector::advance() try {
+  if (relist_wanted_.exchange(false)) {
+    abandon_step();
+    machine_.relist();
+    if (!machine_.freshness().broken) sink_.report(machine_.freshness(), nullptr);
   }
+  if (stream_) return follow_stream();
+  return request_ ? await_reply() : begin_step();
+} catch (const Cancelled&) {
+  abandon_step();
+  sink_.report({}, std::current_exception());
+  return Instant::max();
+} catch (...) {
+  fail();
+  return now();
 }
 
-void Reflector::perform(const ListWatch::Step& step, const Client& client) {
-  switch (step.action) {
-    case Action::stream:
-      return watch(client, "", true);
-    case Action::list:
-      return list(client);
-    case Action::verify:
-      return verify(client);
-    case Action::watch:
-      return watch(client, step.version, false);
+Instant Reflector::begin_step() {
+  const ListWatch::Step step = machine_.next(now());
+  if (step.not_before > now()) return step.not_before;
+  const bool streams_list = step.action == Action::stream;
+  if (streams_list || step.action == Action::list) sink_.begin_list();
+  if (step.action == Action::list) {
+    ask(page_call(query_, page_size));
+  } else if (step.action == Action::verify) {
+    ask(version_call(query_));
+  } else {
+    watch_life_ = shortest_watch * (1 + jitter());
+    ask(watch_call(query_, {.resource_version = streams_list ? "" : step.version,
+                            .timeout = watch_life_,
+                            .send_initial_events = streams_list}));
   }
+  return await_reply();
 }
 
-void Reflector::list(const Client& client) {
-  sink_.begin_list();
-  std::vector<RecordPtr> records;
-  std::string token;
-  std::string version;
-  do {
-    Page page = list_page(client, query_, page_size, token);
-    for (const std::string_view item : page.items) collect(page.format, item, records);
-    token = std::move(page.continue_token);
-    version = std::move(page.resource_version);
-  } while (!token.empty());
-  finish_list(std::move(records), version);
+void Reflector::ask(Call call) {
+  request_.emplace(client_, std::move(call), [this] { task_.wake_locked(); });
 }
 
-void Reflector::verify(const Client& client) { machine_.verified(current_version(client, query_)); }
+Instant Reflector::await_reply() {
+  std::optional<Reply> reply = request_->advance();
+  if (!reply) return request_->due();
+  Call call = request_->call();
+  request_.reset();
+  if (machine_.action() == Action::list) {
+    take_page(read_page(call, *std::move(reply)));
+  } else if (machine_.action() == Action::verify) {
+    machine_.verified(read_page(call, *std::move(reply)).resource_version);
+  } else {
+    stream_.emplace(client_, std::move(call), *std::move(reply), watch_life_);
+    last_initial_event_ = now();
+    machine_.watch_opened(now());
+    if (machine_.action() == Action::watch) report_watching();
+  }
+  return now();
+}
 
-void Reflector::watch(const Client& client, const std::string& version, bool with_initial_events) {
-  if (with_initial_events) sink_.begin_list();
-  WatchStream stream(client, query_,
-                     {.resource_version = version,
-                      .timeout = shortest_watch * (1 + jitter()),
-                      .send_initial_events = with_initial_events});
-  machine_.watch_opened(now());
-  if (!with_initial_events || receive_initial_events(stream)) {
-    worked_once_ = true;
-    if (!std::exchange(logged_failure_, {}).empty()) Log().info("watching {} again", intake_.scope().str());
+void Reflector::take_page(const Page& page) {
+  for (const std::string_view item : page.items) collect(page.format, item);
+  if (page.continue_token.empty()) return finish_list(page.resource_version);
+  ask(page_call(query_, page_size, page.continue_token));
+}
+
+Instant Reflector::follow_stream() {
+  for (int left = most_events_in_a_turn; left > 0; --left) {
+    const bool listing = machine_.action() == Action::stream;
+    const std::optional<WatchEvent> event = stream_->poll();
+    if (event && !listing) receive(*event);
+    if (event && (!listing || take_initial_event(*event))) continue;
+    const Instant limit = listing ? last_initial_event_ + longest_pause_in_list : machine_.relist_due();
+    if (!event && !stream_->has_ended() && now() < limit) return std::min(stream_->due(), limit);
+    abandon_step();
+    machine_.watch_closed(now(), jitter());
     sink_.report(machine_.freshness(), nullptr);
-    while (const auto event = stream.next(machine_.relist_due())) receive(*event);
+    break;
   }
-  machine_.watch_closed(now(), jitter());
-  sink_.report(machine_.freshness(), nullptr);
+  return now();
 }
 
-bool Reflector::receive_initial_events(WatchStream& stream) {
-  std::vector<RecordPtr> records;
-  // A server or proxy that ignores the request for a closing bookmark must not keep the cache empty for ever.
-  while (const auto event = stream.next(now() + 30s)) {
-    if (event->type == WatchEvent::Type::added) {
-      collect(event->format, event->object, records);
-      continue;
-    }
-    if (event->type != WatchEvent::Type::bookmark) return false;
-    const ObjectMeta bookmark = read_metadata(event->format, event->object);
-    if (!bookmark.annotations.contains("k8s.io/initial-events-end")) continue;
-    finish_list(std::move(records), bookmark.resourceVersion);
-    return true;
+// False if it has no place in a list.
+bool Reflector::take_initial_event(const WatchEvent& event) {
+  last_initial_event_ = now();
+  if (event.type == WatchEvent::Type::added) collect(event.format, event.object);
+  if (event.type != WatchEvent::Type::bookmark) return event.type == WatchEvent::Type::added;
+  const ObjectMeta bookmark = read_metadata(event.format, event.object);
+  if (bookmark.annotations.contains("k8s.io/initial-events-end")) {
+    finish_list(bookmark.resourceVersion);
+    report_watching();
   }
-  return false;
+  return true;
+}
+
+void Reflector::report_watching() {
+  worked_once_ = true;
+  if (!std::exchange(logged_failure_, {}).empty()) Log().info("watching {} again", intake_.scope().str());
+  sink_.report(machine_.freshness(), nullptr);
 }
 
 void Reflector::receive(const WatchEvent& event) {
@@ -169,21 +189,31 @@ void Reflector::receive(const WatchEvent& event) {
   if (shrinkage_.removed()) give_back_memory();
 }
 
-void Reflector::collect(Format format, std::string_view bytes, std::vector<RecordPtr>& records) {
+void Reflector::collect(Format format, std::string_view bytes) {
   Observation observation = intake_.from_watch(format, bytes, [&](const Key& key) { return sink_.find(key); });
-  if (observation.record) records.push_back(std::move(observation.record));
+  if (observation.record) listed_.push_back(std::move(observation.record));
 }
 
-void Reflector::finish_list(std::vector<RecordPtr> records, const std::string& version) {
-  Log().debug("listed {} {}", records.size(), intake_.scope().str());
-  const bool was_large = shrinkage_.listed(records.size());
-  sort_by_key(records);
-  sink_.end_list(std::move(records), version);
+void Reflector::finish_list(const std::string& version) {
+  Log().debug("listed {} {}", listed_.size(), intake_.scope().str());
+  const bool was_large = shrinkage_.listed(listed_.size());
+  sort_by_key(listed_);
+  sink_.end_list(std::exchange(listed_, {}), version);
   machine_.listed(version, now());
   if (was_large) give_back_memory();
 }
 
-void Reflector::fail(Action action) {
+void Reflector::abandon_step() {
+  request_.reset();
+  stream_.reset();
+  listed_ = std::vector<RecordPtr>{};
+}
+
+void Reflector::fail() {
+  const Action action = machine_.action();
+  const bool list_broke_off = action == Action::stream && stream_;
+  abandon_step();
+
   Failure failure = Failure::other;
   std::chrono::nanoseconds retry_after{};
   bool routine = false;
@@ -192,12 +222,14 @@ void Reflector::fail(Action action) {
   } catch (const ApiError& error) {
     failure = classify(error, action);
     retry_after = error.retry_after().value_or(Duration{}).value();
-    routine = failure == Failure::refused || error.code() == 410;
+    routine = error.code() == 410;
   } catch (const ParseError&) {
     failure = Failure::history_lost;  // Resuming would only bring the same event again.
   } catch (...) {
     failure = Failure::other;
   }
+  if (list_broke_off) failure = Failure::refused;
+  routine = routine || failure == Failure::refused;
   machine_.failed(failure, retry_after, now(), jitter());
 
   const std::string text = current_exception_text();

@@ -1,16 +1,18 @@
 #pragma once
 
-#include <condition_variable>
+#include <atomic>
 #include <exception>
-#include <mutex>
+#include <functional>
+#include <optional>
 #include <stop_token>
-#include <thread>
 #include <vector>
 
 #include "cache/intake.hpp"
 #include "cache/list_watch.hpp"
 #include "cache/shrinkage.hpp"
+#include "client/requests/call_driver.hpp"
 #include "client/requests/watch_stream.hpp"
+#include "net/link/loop_thread.hpp"
 
 namespace skeg::detail {
 
@@ -38,29 +40,35 @@ Query query_for(const Scope& scope);
 /// server is unreachable or not trusted.
 bool is_setup_error(const std::exception_ptr& error);
 
-/// Keeps one cache in step with the server, on a thread of its own, by making the requests that `ListWatch` asks for.
+/// Keeps one cache in step with the server, by making the requests that `ListWatch` asks for. It never waits, so any
+/// number can share a thread.
 class Reflector {
  public:
-  /// `intake` and `sink` must outlive it.
-  Reflector(Client client, Intake& intake, ReflectorSink& sink, const ListWatch::Options& options);
+  /// `thread` waits on the client's `background_loop`. It, `intake` and `sink` must outlive this.
+  Reflector(Client client, LoopThread& thread, Intake& intake, ReflectorSink& sink, const ListWatch::Options& options);
+  ~Reflector() { task_.stop(); }
+  Reflector(const Reflector&) = delete;
+  Reflector& operator=(const Reflector&) = delete;
 
   /// Abandons the current request and lists again. For any thread.
   void relist();
 
-  /// Lets several reflectors stop side by side before their destructors wait for them.
-  void request_stop() { thread_.request_stop(); }
-
  private:
-  void run(const std::stop_token& stop);
-  void perform(const ListWatch::Step& step, const Client& client);
-  void list(const Client& client);
-  void verify(const Client& client);
-  void watch(const Client& client, const std::string& version, bool with_initial_events);
-  bool receive_initial_events(WatchStream& stream);
+  // Each of these gives the time at which there is more to do, unless something arrives first.
+  Instant advance();
+  Instant begin_step();
+  Instant await_reply();
+  Instant follow_stream();
+
+  void ask(Call call);
+  void take_page(const Page& page);
+  bool take_initial_event(const WatchEvent& event);
   void receive(const WatchEvent& event);
-  void collect(Format format, std::string_view bytes, std::vector<RecordPtr>& records);
-  void finish_list(std::vector<RecordPtr> records, const std::string& version);
-  void fail(ListWatch::Action action);
+  void collect(Format format, std::string_view bytes);
+  void finish_list(const std::string& version);
+  void report_watching();
+  void abandon_step();
+  void fail();
 
   Client client_;
   Intake& intake_;
@@ -70,12 +78,17 @@ class Reflector {
   Shrinkage shrinkage_;
   bool worked_once_ = false;  // Before that, whoever waits for the first list reports a failure.
   std::string logged_failure_;
+  std::atomic<bool> relist_wanted_ = false;
+  LoopThread::Task task_;
 
-  std::mutex mutex_;
-  bool relist_wanted_ = false;
-  std::stop_source request_stop_;
+  // The step under way. Its request wakes the task, and so is declared after it.
+  std::optional<BackgroundCall> request_;
+  std::optional<WatchStream> stream_;
+  Duration watch_life_;
+  std::vector<RecordPtr> listed_;
+  Instant last_initial_event_{};
 
-  std::jthread thread_;  // Last, so that it ends before the rest is destroyed.
+  std::stop_callback<std::function<void()>> on_stop_;
 };
 
 }  // namespace skeg::detail

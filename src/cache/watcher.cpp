@@ -35,7 +35,8 @@ class LiveCache final : public WatcherCore, ReflectorSink {
   }
 
   void start() override {
-    reflector_.emplace(client_, intake_, static_cast<ReflectorSink&>(*this), ListWatch::Options{});
+    reflector_.emplace(client_, thread_.emplace(background_loop(client_)), intake_, static_cast<ReflectorSink&>(*this),
+                       ListWatch::Options{});
   }
 
   void wait_until_synced(Duration timeout) override {
@@ -175,7 +176,8 @@ class LiveCache final : public WatcherCore, ReflectorSink {
   bool synced_ = false;
   std::exception_ptr error_;
 
-  std::optional<Reflector> reflector_;  // Last, so that its thread ends first.
+  std::optional<LoopThread> thread_;    // Its own, as the user's callback may take its time.
+  std::optional<Reflector> reflector_;  // Last, so that it ends first.
 };
 
 }  // namespace

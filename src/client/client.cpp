@@ -101,7 +101,7 @@ Client Client::of(Resource resource) const {
 
 const std::string& Client::default_namespace() const { return view_->namespace_; }
 
-const std::string& Client::server() const { return view_->session->route().url; }
+const std::string& Client::server() const { return view_->session->transport().url(); }
 
 std::string Client::request(const RawRequest& request) const {
   if (request.path.empty()) throw UsageError("Client::request: the path is empty");

@@ -96,6 +96,11 @@ std::vector<Json> Cluster::audited_writes() const {
   return events;
 }
 
+Config Cluster::balanced() const { return plane_->balanced(); }
+void Cluster::balance_to(std::size_t api_server) { plane_->balance_to(api_server); }
+void Cluster::cut_off_from_etcd(std::size_t api_server) { plane_->cut_off_from_etcd(api_server); }
+void Cluster::reconnect_to_etcd(std::size_t api_server) { plane_->reconnect_to_etcd(api_server); }
+
 void Cluster::stop_api_server() { plane_->stop_api_server(); }
 void Cluster::restart_api_server() { plane_->start_api_server(); }
 void Cluster::restart_controller_manager() { plane_->start_controller_manager(); }

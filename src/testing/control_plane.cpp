@@ -51,15 +51,22 @@ std::string message_of(const RawReply& reply) {
 }  // namespace
 
 ControlPlane::ControlPlane(testing::ClusterOptions options) : options_(std::move(options)) {
+  if (options_.api_servers == 0) throw UsageError("ClusterOptions::api_servers must be at least 1");
+  while (api_servers_.size() < options_.api_servers) api_servers_.emplace_back();
+  if (api_servers_.size() > 1) {
+    for (ApiServer& server : api_servers_) server.way_to_etcd.emplace(port_of(etcd_port_));
+    balancer_.emplace(port_of(api_servers_.front().port));
+  }
   const auto serving =
       make_serving_certificate(authority_, {.common_name = "kube-apiserver", .hosts = {"127.0.0.1", "localhost"}});
   folder_.write("ca.crt", authority_.certificate);
   folder_.write("server.crt", serving.certificate);
   folder_.write("server.key", serving.key);
   folder_.write("service-accounts.key", make_key());
+  folder_.write("audit-policy.yaml", audit_policy);
   const auto client =
       make_client_certificate(authority_, {.common_name = "admin", .organizations = {"system:masters"}});
-  admin_ = {.server = url("https", api_port_),
+  admin_ = {.server = url("https", api_servers_.front().port),
             .tls = {.ca = authority_.certificate, .certificate = client.certificate, .key = client.key}};
   kubeconfig_ = folder_.write_fresh("kubeconfig", to_kubeconfig(admin_));
 
@@ -73,12 +80,16 @@ std::string ControlPlane::etcd_url() const { return url("http", etcd_port_); }
 
 std::string ControlPlane::logs() const {
   std::string text;
-  for (const auto& [name, process] : {std::pair{"etcd: ", &etcd_}, std::pair{"kube-apiserver: ", &api_server_},
-                                      std::pair{"kube-controller-manager: ", &controller_manager_}}) {
-    if (!*process) continue;
-    std::istringstream lines((*process)->output() + (*process)->errors());
-    for (std::string line; std::getline(lines, line);) text += name + line + "\n";
+  const auto add = [&](const std::string& name, const std::optional<Process>& process) {
+    if (!process) return;
+    std::istringstream lines(process->output() + process->errors());
+    for (std::string line; std::getline(lines, line);) text += name + ": " + line + "\n";
+  };
+  add("etcd", etcd_);
+  for (std::size_t i = 0; i < api_servers_.size(); ++i) {
+    add(i == 0 ? "kube-apiserver" : format("kube-apiserver {}", i), api_servers_[i].process);
   }
+  add("kube-controller-manager", controller_manager_);
   return text;
 }
 
@@ -109,15 +120,15 @@ void ControlPlane::start_etcd() {
   });
 }
 
-void ControlPlane::start_api_server() {
-  stop_api_server();
+std::vector<std::string> ControlPlane::command_of(const ApiServer& server) const {
   const auto file = [&](const char* name) { return (folder_.path() / name).string(); };
   std::vector<std::string> argv{
       find_asset("kube-apiserver"),
-      "--etcd-servers=" + url("http", etcd_port_),
+      format("--etcd-servers=http://127.0.0.1:{}",
+             server.way_to_etcd ? server.way_to_etcd->port() : port_of(etcd_port_)),
       "--bind-address=127.0.0.1",
       "--advertise-address=127.0.0.1",
-      "--secure-port=" + std::to_string(port_of(api_port_)),
+      "--secure-port=" + std::to_string(port_of(server.port)),
       "--tls-cert-file=" + file("server.crt"),
       "--tls-private-key-file=" + file("server.key"),
       "--client-ca-file=" + file("ca.crt"),
@@ -133,26 +144,77 @@ void ControlPlane::start_api_server() {
     argv.emplace_back("--authorization-mode=RBAC");
   }
   if (options_.audit) {
-    argv.push_back("--audit-policy-file=" + folder_.write("audit-policy.yaml", audit_policy).string());
+    argv.push_back("--audit-policy-file=" + file("audit-policy.yaml"));
     argv.push_back("--audit-log-path=" + audit_log().string());
     argv.emplace_back("--audit-log-maxsize=0");
   }
   argv.insert(argv.end(), extra.begin(), extra.end());
-  api_server_ = Process(argv);
-  await_api_server();
+  return argv;
+}
+
+void ControlPlane::start_api_server() {
+  stop_api_server();
+  // One after the other, as those that start together quarrel over the objects that a new cluster needs.
+  for (ApiServer& server : api_servers_) {
+    server.reconnect();
+    server.process = Process(command_of(server));
+    await_api_servers();
+  }
+}
+
+void ControlPlane::stop_api_server() {
+  for (ApiServer& server : api_servers_) server.process.reset();
 }
 
 void ControlPlane::restart_etcd() {
   etcd_.reset();
   start_etcd();
-  await_api_server();
+  await_api_servers();
 }
 
-void ControlPlane::await_api_server() const {
-  if (!api_server_) return;
-  await(*api_server_, "kube-apiserver", [&] {
-    return call("GET", "/readyz").status == 200 && call("GET", "/api/v1/namespaces/default").status == 200;
-  });
+void ControlPlane::await_api_servers() const {
+  for (const ApiServer& server : api_servers_) {
+    if (!server.process || server.cut_off) continue;
+    HttpCaller caller(url("https", server.port), admin_.tls);
+    const auto serves = [&](const char* path) { return caller.fetch({.target = path}).status == 200; };
+    await(*server.process, "kube-apiserver", [&] { return serves("/readyz") && serves("/api/v1/namespaces/default"); });
+  }
+}
+
+// What the server sent meanwhile is lost, as on a real network. It would otherwise land long after it was given up.
+void ControlPlane::ApiServer::reconnect() {
+  if (!std::exchange(cut_off, false)) return;
+  way_to_etcd->cut();
+  way_to_etcd->thaw();
+}
+
+void ControlPlane::require_one_of_several(std::size_t api_server) const {
+  if (!balancer_) throw UsageError("this cluster has only one API server; set ClusterOptions::api_servers");
+  if (api_server >= api_servers_.size()) throw UsageError(format("this cluster has no API server {}", api_server));
+}
+
+Config ControlPlane::balanced() const {
+  require_one_of_several(0);
+  Config config = admin_;
+  config.server = format("https://127.0.0.1:{}", balancer_->port());
+  return config;
+}
+
+void ControlPlane::balance_to(std::size_t api_server) {
+  require_one_of_several(api_server);
+  balancer_->lead_to(port_of(api_servers_[api_server].port));
+}
+
+void ControlPlane::cut_off_from_etcd(std::size_t api_server) {
+  require_one_of_several(api_server);
+  api_servers_[api_server].way_to_etcd->freeze(true);
+  api_servers_[api_server].cut_off = true;
+}
+
+void ControlPlane::reconnect_to_etcd(std::size_t api_server) {
+  require_one_of_several(api_server);
+  api_servers_[api_server].reconnect();
+  await_api_servers();
 }
 
 void ControlPlane::install_crds() const {
@@ -220,7 +282,7 @@ void ControlPlane::restore(const std::filesystem::path& snapshot) {
   etcdctl({"snapshot", "restore", snapshot, "--data-dir=" + restored.string(), "--initial-advertise-peer-urls=" + peer,
            "--initial-cluster=default=" + peer});
   controller_manager_.reset();
-  api_server_.reset();
+  stop_api_server();
   etcd_.reset();
   std::filesystem::remove_all(folder_.path() / "etcd");
   std::filesystem::rename(restored, folder_.path() / "etcd");

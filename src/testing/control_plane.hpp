@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -10,9 +11,10 @@
 #include <skeg/testing/process.hpp>
 
 #include "net/server/certificates.hpp"
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 #include "support/system/scratch_folder.hpp"
 #include "testing/http_caller.hpp"
+#include "testing/relay/tcp_relay.hpp"
 
 namespace skeg::detail {
 
@@ -44,10 +46,16 @@ class ControlPlane {
   void start_api_server();
   void start_controller_manager();
   bool has_controller_manager() const { return controller_manager_.has_value(); }
-  /// Kills the API server. Its port refuses connections until the next start.
-  void stop_api_server() { api_server_.reset(); }
+  /// Kills the API servers. Their ports refuse connections until the next start.
+  void stop_api_server();
 
-  /// Kills etcd, starts it with the same data, and waits until the API server, which stays up, serves again.
+  /// These are as in `Cluster`.
+  Config balanced() const;
+  void balance_to(std::size_t api_server);
+  void cut_off_from_etcd(std::size_t api_server);
+  void reconnect_to_etcd(std::size_t api_server);
+
+  /// Kills etcd, starts it with the same data, and waits until the API servers, which stay up, serve again.
   void restart_etcd();
 
   /// Writes to etcd behind the API server's back.
@@ -58,8 +66,19 @@ class ControlPlane {
   void restore(const std::filesystem::path& snapshot);
 
  private:
+  struct ApiServer {
+    Descriptor port = bind_socket("127.0.0.1:0");
+    std::optional<TcpRelay> way_to_etcd;  // Only if there are several.
+    bool cut_off = false;
+    std::optional<testing::Process> process;
+
+    void reconnect();
+  };
+
   void start_etcd();
-  void await_api_server() const;
+  std::vector<std::string> command_of(const ApiServer& server) const;
+  void await_api_servers() const;
+  void require_one_of_several(std::size_t api_server) const;
   void install_crds() const;
   void await_discovery(const Json& crd_spec) const;
   void etcdctl(std::vector<std::string> arguments) const;
@@ -70,12 +89,12 @@ class ControlPlane {
   // lets our servers listen on it, so no port can be lost to a race, not even during a restart.
   Descriptor etcd_port_ = bind_socket("127.0.0.1:0");
   Descriptor peer_port_ = bind_socket("127.0.0.1:0");
-  Descriptor api_port_ = bind_socket("127.0.0.1:0");
   KeyPair authority_ = make_authority({.common_name = "skeg-test-ca"});
   Config admin_;
   std::filesystem::path kubeconfig_;
   std::optional<testing::Process> etcd_;
-  std::optional<testing::Process> api_server_;
+  std::deque<ApiServer> api_servers_;
+  std::optional<TcpRelay> balancer_;
   std::optional<testing::Process> controller_manager_;
 };
 

@@ -4,13 +4,17 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 
 #include <skeg/client/config.hpp>
 #include <skeg/testing/eventually.hpp>
 
-#include "net/server/http_message.hpp"
+#include "net/http/headers.hpp"
 
 namespace skeg::detail {
+
+class Exchange;
+class Pool;
 
 /// A request, sent just as it is.
 struct RawRequest {
@@ -30,11 +34,11 @@ struct RawReply {
 };
 
 /// Speaks HTTP/1.1 to a server on this machine, one request at a time, with no retries and no proxy. The test tools
-/// use it in place of `Client`, so that they neither rest on what they test nor change what they pass on.
+/// use it in place of `Client`, so that they change nothing of what they pass on.
 class HttpCaller {
  public:
   /// `server` is a URL. Of `tls`, the authorities, the certificate and the key are used.
-  HttpCaller(std::string server, TlsConfig tls);
+  HttpCaller(std::string server, const TlsConfig& tls);
   ~HttpCaller();
   HttpCaller(const HttpCaller&) = delete;
   HttpCaller& operator=(const HttpCaller&) = delete;
@@ -49,8 +53,15 @@ class HttpCaller {
   RawReply fetch(RawRequest request, const std::stop_token& stop = {});
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  [[noreturn]] void fail(std::string_view cause) const;
+  [[noreturn]] void give_up(const std::stop_token& stop) const;
+
+  std::string server_;
+  std::string path_prefix_;
+  std::unique_ptr<Pool> pool_;
+  std::string description_;
+  Instant deadline_{};
+  std::unique_ptr<Exchange> exchange_;
 };
 
 }  // namespace skeg::detail

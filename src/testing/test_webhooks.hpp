@@ -5,7 +5,7 @@
 #include <skeg/client/client.hpp>
 
 #include "host/operator_spec.hpp"
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 
 namespace skeg::detail {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "client/requests/refusal.hpp"
-#include "client/transport/exchange.hpp"
+#include "client/requests/reply_headers.hpp"
 
 // The input is the body of a write to a Secret, a NUL, and what the server said about it.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -22,5 +22,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       std::abort();
   }
   if (const auto warning = parse_warning(reply); warning && warning->size() >= reply.size()) std::abort();
+  if (const auto wait = parse_retry_after(std::string{reply}); wait && wait->count() < 0) std::abort();
   return 0;
 }

@@ -57,7 +57,7 @@ std::vector<Fault> faults_of_round(Stage& stage, int round, Dice& dice) {
          for (Replica* replica : stage.all_replicas()) replica->rotate_token();
        }},
       {"restart etcd", [&stage] { detail::ControlPlane::of(stage.cluster()).restart_etcd(); }},
-      {"restart the API server", [&stage] {
+      {"restart the API servers", [&stage] {
          stage.cluster().restart_api_server();
          // Its backoff is no part of what is judged, and would only draw out the wait for garbage collection.
          stage.cluster().restart_controller_manager();
@@ -66,6 +66,16 @@ std::vector<Fault> faults_of_round(Stage& stage, int round, Dice& dice) {
   // A freeze takes longest to notice, so the short form, which is one round, begins with it.
   const std::size_t first = round == 1 ? 1 : 0;
   for (std::size_t i = first; i < faults.size(); ++i) std::swap(faults[i], faults[i + dice.below(faults.size() - i)]);
+
+  // The restart has brought every connection to the second server. That stays cut off while the round is judged.
+  faults.insert(faults.begin(), {"lead new connections to the second API server", [&stage] {
+                                   stage.cluster().reconnect_to_etcd(1);
+                                   stage.cluster().balance_to(1);
+                                 }});
+  faults.push_back({"cut the second API server off from etcd", [&stage] {
+                      stage.cluster().balance_to(0);
+                      stage.cluster().cut_off_from_etcd(1);
+                    }});
   return faults;
 }
 

@@ -42,7 +42,7 @@ Replica::Replica(const testing::Cluster& cluster, const Workload& workload, test
       name_(workload.program + "-" + std::to_string(index)),
       token_file_(cluster.kubeconfig().parent_path() / (name_ + ".token")),
       log_file_(folder / (name_ + ".log")),
-      relay_(cluster.config(), {.inspect = false}),
+      relay_(cluster.balanced(), {.inspect = false}),
       command_(installation_.command),
       options_{.env = {{"BUCKET_ROOT", workload.outside.string()}}} {
   rotate_token();

@@ -8,7 +8,7 @@
 #include <skeg/testing/cluster.hpp>
 #include <skeg/testing/relay.hpp>
 
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 #include "soak/inspection.hpp"
 #include "support/deployed.hpp"
 

@@ -10,7 +10,9 @@ namespace skeg::soak {
 
 Stage::Stage(const std::vector<Workload>& workloads, const std::filesystem::path& programs,
              const std::filesystem::path& logs)
-    : workloads_(workloads), cluster_({.audit = true, .kubelet = testing::KubeletOptions{}}), api_(cluster_.client()) {
+    : workloads_(workloads),
+      cluster_({.audit = true, .kubelet = testing::KubeletOptions{}, .api_servers = 2}),
+      api_(cluster_.client()) {
   for (const Workload& workload : workloads) {
     const test::Installation installation = test::install(cluster_, programs / workload.program, workload.flags);
     for (int index = 0; index < replica_count; ++index) {
@@ -54,7 +56,7 @@ Problems Stage::problems(std::size_t* compared) const {
 }
 
 Problems Stage::writes_during(const std::function<void()>& wait) const {
-  // The server appends, so emptying the file loses only the past, and keeps a long soak from filling the disk.
+  // The servers append, so emptying the file loses only the past, and keeps a long soak from filling the disk.
   const std::filesystem::path log = detail::ControlPlane::of(cluster_).audit_log();
   std::filesystem::resize_file(log, 0);
   wait();

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 #include "support/deployed.hpp"
 
 namespace skeg::test {

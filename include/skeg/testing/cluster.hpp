@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -35,6 +36,9 @@ struct ClusterOptions {
   /// `KubeletOptions{}` adds a stand-in for a Node, which makes Pods ready but runs nothing. Without it they stay
   /// Pending.
   std::optional<KubeletOptions> kubelet{};
+  /// With more than one, `balanced` leads to any of them, and each can be cut off from etcd. Everything else, such as
+  /// `config` and the controller manager, uses the first.
+  std::size_t api_servers = 1;
 };
 
 /// A real etcd, kube-apiserver and kube-controller-manager on free loopback ports. They end, and their files go, with
@@ -87,10 +91,23 @@ class Cluster {
   /// Where etcd serves its HTTP API, for writing behind the API server's back.
   std::string etcd_url() const;
 
-  /// Kills the API server. Its port refuses connections until `restart_api_server`.
+  /// The administrator's configuration for a TCP balancer in front of the API servers. This and the next three need
+  /// more than one of those, and count them from 0.
+  Config balanced() const;
+
+  /// Makes the balancer send new connections to this server, in place of the first. It keeps those that it has.
+  void balance_to(std::size_t api_server);
+
+  /// Lets nothing pass between a server and etcd. The server keeps its connections, and its watches fall silent.
+  void cut_off_from_etcd(std::size_t api_server);
+
+  /// Undoes that, and waits until the server serves again.
+  void reconnect_to_etcd(std::size_t api_server);
+
+  /// Kills every API server. Their ports refuse connections until `restart_api_server`.
   void stop_api_server();
 
-  /// Kills the API server if it runs, starts it on the same port, and waits until it serves.
+  /// Kills every API server that runs, starts it on the same port and connected to etcd, and waits until it serves.
   void restart_api_server();
 
   /// Kills the controller manager if it runs, and starts it. The garbage collector then knows every CRD.

@@ -57,25 +57,35 @@ class Credentials::State {
     current_ = std::make_shared<const Identity>(std::move(first));
   }
 
-  std::shared_ptr<const Identity> get(Instant deadline, const std::stop_token& stop) {
+  std::shared_ptr<const Identity> poll(Ticket& ticket) {
     const auto time = clock_();
     reread_files(time, reread_period);
-    std::unique_lock lock{mutex_};
-    if (!uses_plugin_ || time < refresh_at_) return current_;
-
-    if (!running_) {
-      if (!failure_.empty() && within(time, failed_at_, failure_period)) throw ConfigError(failure_);
-      // On a thread of its own, so that the caller who started it can give up without failing the others.
-      runner_ = std::jthread{[this, ca = current_->ca](const std::stop_token& ending) { run_plugin(ca, ending); }};
-      running_ = true;
+    const std::scoped_lock lock{mutex_};
+    if (!ticket) {
+      if (!uses_plugin_ || time < refresh_at_) return current_;
+      if (!running_) {
+        if (!failure_.empty() && within(time, failed_at_, failure_period)) throw ConfigError(failure_);
+        // On a thread of its own, so that the caller who started it can give up without failing the others.
+        runner_ = std::jthread{[this, ca = current_->ca](const std::stop_token& ending) { run_plugin(ca, ending); }};
+        running_ = true;
+      }
+      ticket = runs_;
     }
-    if (!finished_.wait_until(lock, stop, deadline, [this, before = runs_] { return runs_ != before; })) {
+    if (runs_ == *ticket) return nullptr;
+    ticket.reset();
+    if (!failure_.empty()) throw ConfigError(failure_);
+    return current_;
+  }
+
+  std::shared_ptr<const Identity> get(Instant deadline, const std::stop_token& stop) {
+    Ticket ticket;
+    if (auto identity = poll(ticket)) return identity;
+    if (std::unique_lock lock{mutex_}; !finished_.wait_until(lock, stop, deadline, [&] { return runs_ != *ticket; })) {
       const auto waiting = "while waiting for exec plugin " + json_quoted(config_.exec->command);
       if (stop.stop_requested()) throw Cancelled("cancelled " + waiting);
       throw TransportError("timed out " + waiting, false);
     }
-    if (!failure_.empty()) throw ConfigError(failure_);
-    return current_;
+    return poll(ticket);
   }
 
   bool rejected(const Identity& identity) {
@@ -166,6 +176,8 @@ Credentials::~Credentials() = default;
 std::shared_ptr<const Identity> Credentials::get(Instant deadline, const std::stop_token& stop) {
   return state_->get(deadline, stop);
 }
+
+std::shared_ptr<const Identity> Credentials::poll(Ticket& ticket) { return state_->poll(ticket); }
 
 bool Credentials::rejected(const Identity& identity) { return state_->rejected(identity); }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 
@@ -39,9 +40,13 @@ class Credentials {
   Credentials(const Credentials&) = delete;
   Credentials& operator=(const Credentials&) = delete;
 
-  /// The identity for the next request. It may wait for the plugin, so it is not for the I/O thread.
+  /// The identity for the next request, for which it may wait for the plugin.
   /// Throws `ConfigError` if the plugin fails, `TransportError` at the deadline and `Cancelled` on a stop.
   std::shared_ptr<const Identity> get(Instant deadline, const std::stop_token& stop = {});
+
+  /// The same without waiting: null while the plugin runs. Ask again with the same ticket, which begins empty.
+  using Ticket = std::optional<std::uint64_t>;
+  std::shared_ptr<const Identity> poll(Ticket& ticket);
 
   /// Call after a 401 or a failed handshake. True if `get` may now give another identity, so one retry may help.
   bool rejected(const Identity& identity);

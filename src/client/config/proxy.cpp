@@ -82,8 +82,8 @@ bool is_exempt(const ServerAddress& server, std::string_view no_proxy) {
   return false;
 }
 
-/// Spells out what Go and libcurl would read differently: the default port, and who resolves names under SOCKS.
-std::string for_libcurl(std::string_view setting, const std::string& url) {
+/// Spells out what Go takes for granted: the scheme, the port, and that a SOCKS proxy looks names up.
+std::string spelled_out(std::string_view setting, const std::string& url) {
   const auto parts = split_url(url.find("://") == std::string::npos ? "http://" + url : url);
   const bool socks = parts && (parts->scheme == "socks5" || parts->scheme == "socks5h");
   if (!parts || (!socks && parts->scheme != "http" && parts->scheme != "https")) {
@@ -97,7 +97,7 @@ std::string for_libcurl(std::string_view setting, const std::string& url) {
 }  // namespace
 
 std::string choose_proxy(const Config& config, const Environment& environment) {
-  if (!config.proxy_url.empty()) return for_libcurl("proxy-url", config.proxy_url);
+  if (!config.proxy_url.empty()) return spelled_out("proxy-url", config.proxy_url);
 
   const auto variable = [&](const char* name) {
     const auto value = environment(name);
@@ -109,7 +109,7 @@ std::string choose_proxy(const Config& config, const Environment& environment) {
   const char* name = server.tls ? "HTTPS_PROXY" : "HTTP_PROXY";
   const auto url = variable(name);
   if (url.empty() || is_exempt(server, variable("NO_PROXY"))) return {};
-  return for_libcurl(name, url);
+  return spelled_out(name, url);
 }
 
 }  // namespace skeg::detail

@@ -9,10 +9,7 @@
 namespace skeg::detail {
 
 /// The URL of the proxy that leads to `config.server`, or "" for a direct connection, by the rules of Go's net/http.
-///
-/// It is ready for `CURLOPT_PROXY`, also when empty. Set `CURLOPT_NOPROXY` to "" too, or libcurl applies its own,
-/// different reading of the variables. The URL may hold a password, so it must stay out of errors and logs.
-/// Throws `ConfigError`.
+/// It has a port. It may hold a password, so it must stay out of errors and logs. Throws `ConfigError`.
 std::string choose_proxy(const Config& config, const Environment& environment = process_environment);
 
 }  // namespace skeg::detail

@@ -1,7 +1,6 @@
 #include "client/pods/channel_socket.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <skeg/model/detail/format.hpp>
 
@@ -13,10 +12,6 @@ namespace {
 
 constexpr std::size_t message_size = std::size_t{32} << 10U;
 constexpr std::size_t read_ahead = std::size_t{1} << 20U;
-constexpr std::string_view normal_closure = "\x03\xE8";  // 1000
-
-// What a step of the I/O thread gives if it can go on at once, and otherwise the events that it waits for.
-constexpr int progressed = -1;
 
 Heartbeat heartbeat_for(const Client& client) {
   const ClientOptions& options = View::of(client).session->options();
@@ -26,10 +21,8 @@ Heartbeat heartbeat_for(const Client& client) {
 std::size_t cost(const Piece& piece) { return sizeof piece + piece.bytes.size(); }
 
 // Kubernetes closes with 1000 or no code. A proxy whose own upstream broke tells us with another.
-std::string abnormal_closure(std::string_view payload) {
-  if (payload.size() < 2 || payload.starts_with(normal_closure)) return "";
-  const int code = static_cast<std::uint8_t>(payload[0]) << 8 | static_cast<std::uint8_t>(payload[1]);
-  return format("the server closed the WebSocket with code {}", code);
+std::string abnormal_closure(int code) {
+  return code == 0 || code == 1000 ? "" : format("the server closed the WebSocket with code {}", code);
 }
 
 }  // namespace
@@ -40,12 +33,13 @@ ChannelSocket::ChannelSocket(const Client& client, Call call, const std::vector<
       call_(std::move(call)),
       stop_(stop_token_of(client)),
       max_held_(max_held),
-      socket_(upgrade(client, call_, offers, deadline)),
-      protocol_(socket_->protocol()),
+      upgraded_(upgrade(client, call_, offers, deadline)),
       heartbeat_(heartbeat_for(client)),
       thread_([this](const std::stop_token& closing) { run(closing); }) {}
 
 ChannelSocket::~ChannelSocket() = default;
+
+const std::string& ChannelSocket::protocol() const { return upgraded_->protocol; }
 
 void ChannelSocket::post(std::uint8_t channel, std::string_view bytes) {
   const std::scoped_lock lock{mutex_};
@@ -54,9 +48,9 @@ void ChannelSocket::post(std::uint8_t channel, std::string_view bytes) {
   for (std::size_t at = 0; at < bytes.size(); at += message_size) {
     std::string message(1, static_cast<char>(channel));
     message += bytes.substr(at, message_size);
-    outbox_.push_back({.kind = CURLWS_BINARY, .bytes = std::move(message)});
+    outbox_.push_back(std::move(message));
   }
-  socket_->wake();
+  upgraded_->connection.interrupt();
 }
 
 bool ChannelSocket::write(std::uint8_t channel, std::string_view bytes) {
@@ -66,7 +60,7 @@ bool ChannelSocket::write(std::uint8_t channel, std::string_view bytes) {
 
   std::unique_lock lock{mutex_};
   ++writers_;
-  socket_->wake();
+  upgraded_->connection.interrupt();
   const bool settled = changed_.wait_until(lock, stop_, deadline, [&] { return outbox_.empty() || ended_; });
   const bool full = held_ >= room();
   --writers_;
@@ -86,7 +80,7 @@ std::optional<Piece> ChannelSocket::receive(Instant deadline) {
   }
   if (now() >= deadline) throw failure("timed out");
 
-  if (held_ >= room()) socket_->wake();
+  if (held_ >= room()) upgraded_->connection.interrupt();
   Piece piece = std::move(inbox_.front());
   inbox_.pop_front();
   held_ -= cost(piece);
@@ -107,82 +101,66 @@ std::size_t ChannelSocket::room() const {
 }
 
 void ChannelSocket::run(const std::stop_token& closing) {
-  const std::stop_callback on_closing{closing, [this] { socket_->wake(); }};
+  const std::stop_callback on_closing{closing, [this] { upgraded_->connection.interrupt(); }};
   std::unique_lock lock{mutex_};
   while (!closing.stop_requested()) {
-    const int sending = send_some();
-    const int receiving = receive_some();
-    if (receiving != progressed && now() >= heartbeat_.dead_at()) end("the server has stopped answering");
+    const bool sent = send_some();
+    const bool received = receive_some();
+    if (!received && now() >= heartbeat_.dead_at()) end("the server has stopped answering");
     if (ended_) break;
-    const Instant until = std::min(heartbeat_.dead_at(), sending == 0 ? heartbeat_.ping_at() : Instant::max());
+    const Instant until = std::min(heartbeat_.dead_at(), sending_ ? Instant::max() : heartbeat_.ping_at());
+    const bool has_room = held_ < room();
+    const bool sending = sending_;
 
     lock.unlock();
-    if (sending != progressed && receiving != progressed) socket_->wait(sending | receiving, until);
+    if (!sent && !received) upgraded_->connection.await_either(has_room, sending, until);
     lock.lock();
   }
-  std::size_t sent = 0;
-  if (outbox_.empty() && !send_failed_) {
-    curl_ws_send(socket_->handle().get(), normal_closure.data(), normal_closure.size(), &sent, 0, CURLWS_CLOSE);
-  }
+  if (outbox_.empty() && !send_failed_) upgraded_->socket.close();
 }
 
-int ChannelSocket::send_some() {
-  if (outbox_.empty() && now() >= heartbeat_.ping_at()) {
-    if (!send_failed_) outbox_.push_back({.kind = CURLWS_PING, .bytes = "skeg"});
+// Both give true if there may be more to do at once.
+bool ChannelSocket::send_some() {
+  if (outbox_.empty()) {
+    if (now() < heartbeat_.ping_at()) return false;
+    upgraded_->socket.ping();
     heartbeat_.pinged(now());
+    return false;
   }
-  if (outbox_.empty()) return 0;
-
-  Outgoing& message = outbox_.front();
-  const std::string_view rest = std::string_view{message.bytes}.substr(message.sent);
-  std::size_t sent = 0;
-  const CURLcode result = curl_ws_send(socket_->handle().get(), rest.data(), rest.size(), &sent, 0, message.kind);
-  message.sent += sent;
-  if (message.kind == CURLWS_BINARY) heartbeat_.sent(sent);
-
-  if (result != CURLE_OK && result != CURLE_AGAIN) {
-    // A command may exit before it has all its input. What it said is still there to be read.
-    send_failed_ = true;
-    outbox_.clear();
-  } else if (message.sent < message.bytes.size()) {
-    return CURL_WAIT_POLLOUT;
-  } else {
-    outbox_.pop_front();
+  if (!sending_) {
+    send_failed_ = !upgraded_->socket.send(outbox_.front());
+    heartbeat_.sent(outbox_.front().size());
   }
+  sending_ = upgraded_->connection.unsent() > 0;
+  if (sending_) return false;
+  // A command may exit before it has all its input. What it said is still there to be read.
+  send_failed_ = send_failed_ || !upgraded_->connection.send({});
+  send_failed_ ? outbox_.clear() : outbox_.pop_front();
   if (outbox_.empty()) changed_.notify_all();
-  return progressed;
+  return true;
 }
 
-int ChannelSocket::receive_some() {
+bool ChannelSocket::receive_some() try {
   if (held_ >= room()) {
     heartbeat_.heard(now());
-    return 0;
+    return false;
   }
-  std::array<char, message_size> buffer;
-  std::size_t size = 0;
-  const curl_ws_frame* frame = nullptr;
-  const CURLcode result = curl_ws_recv(socket_->handle().get(), buffer.data(), buffer.size(), &size, &frame);
-  if (result == CURLE_AGAIN) return CURL_WAIT_POLLIN;
-  if (result != CURLE_OK) {
-    end(result == CURLE_GOT_NOTHING ? "the connection was cut"
-                                    : format("the connection was cut: {}", curl_easy_strerror(result)));
-    return progressed;
-  }
-
+  const std::optional<WebSocket::Event> event = upgraded_->socket.receive();
+  if (!event) return false;
+  using Type = WebSocket::Event::Type;
   heartbeat_.heard(now());
-  const std::string_view part{buffer.data(), size};
-  if ((frame->flags & CURLWS_CLOSE) != 0) {
-    end(abnormal_closure(part));
-  } else if ((frame->flags & CURLWS_PONG) != 0) {
-    heartbeat_.ponged();
-  } else if ((frame->flags & CURLWS_PING) == 0) {  // libcurl answers pings
-    if (auto piece = splitter_.split(part, frame->bytesleft == 0 && (frame->flags & CURLWS_CONT) == 0)) {
-      held_ += cost(*piece);
-      inbox_.push_back(*std::move(piece));
-      changed_.notify_all();
-    }
+  if (event->type == Type::close) end(abnormal_closure(event->code));
+  if (event->type == Type::pong) heartbeat_.ponged();
+  if (event->type != Type::data) return true;
+  if (auto piece = splitter_.split(event->bytes, event->ends_message)) {
+    held_ += cost(*piece);
+    inbox_.push_back(*std::move(piece));
+    changed_.notify_all();
   }
-  return progressed;
+  return true;
+} catch (const NetFailure& failure) {
+  end(format("the connection was cut: {}", failure.what()));
+  return true;
 }
 
 void ChannelSocket::end(std::string broken_by) {

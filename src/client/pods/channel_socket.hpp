@@ -19,7 +19,7 @@
 
 namespace skeg::detail {
 
-class WebSocket;
+struct Upgraded;
 
 /// A WebSocket that carries channels. A thread of its own moves bytes both ways, so neither direction ever waits for
 /// the other. Safe to use from any thread.
@@ -31,7 +31,7 @@ class ChannelSocket {
   ~ChannelSocket();
 
   const Call& call() const { return call_; }
-  const std::string& protocol() const { return protocol_; }
+  const std::string& protocol() const;
 
   /// Queues bytes and returns at once.
   void post(std::uint8_t channel, std::string_view bytes);
@@ -47,15 +47,9 @@ class ChannelSocket {
   TransportError failure(std::string_view cause) const;
 
  private:
-  struct Outgoing {
-    unsigned kind{};  // CURLWS_BINARY or CURLWS_PING
-    std::string bytes{};
-    std::size_t sent{};
-  };
-
   void run(const std::stop_token& closing);
-  int send_some();
-  int receive_some();
+  bool send_some();
+  bool receive_some();
   void end(std::string broken_by);
   std::size_t room() const;
   void throw_if_stopped() const;
@@ -64,12 +58,12 @@ class ChannelSocket {
   const Call call_;
   const std::stop_token stop_;
   const std::size_t max_held_;
-  const std::unique_ptr<WebSocket> socket_;
-  const std::string protocol_;
+  const std::unique_ptr<Upgraded> upgraded_;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<Outgoing> outbox_;
+  std::deque<std::string> outbox_;
+  bool sending_ = false;  // The first of them is with the connection, which has not sent it all.
   std::deque<Piece> inbox_;
   std::size_t held_ = 0;
   int writers_ = 0;

@@ -1,58 +1,37 @@
 #include <algorithm>
-#include <array>
 #include <atomic>
-#include <cerrno>
 #include <future>
 
-#include <poll.h>
 #include <sys/socket.h>
 
 #include <skeg/client/log.hpp>
 #include <skeg/client/pod.hpp>
 
-#include "client/pods/loopback_server.hpp"
 #include "client/requests/call.hpp"
+#include "net/link/acceptor.hpp"
 #include "support/sleep.hpp"
 
 namespace skeg {
 namespace {
 
+using detail::Connection;
 using detail::Instant;
-
-// False if the local side has left.
-bool send_all(int socket, std::string_view bytes, const std::stop_token& stop) {
-  while (!bytes.empty()) {
-    if (stop.stop_requested()) throw Cancelled{};
-    // Only `shutdown` could wake a blocked send, and the local program would take that for an orderly end.
-    pollfd writable{.fd = socket, .events = POLLOUT, .revents = 0};
-    if (::poll(&writable, 1, 100) <= 0) continue;
-    const ssize_t sent = ::send(socket, bytes.data(), bytes.size(), MSG_DONTWAIT);
-    if (sent < 0 && errno != EAGAIN) return false;
-    bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
-  }
-  return true;
-}
-
-// So that the local program sees a failure, and not a reply that merely ended early.
-void reset_on_close(int socket) {
-  const linger at_once{.l_onoff = 1, .l_linger = 0};
-  ::setsockopt(socket, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
-}
 
 // One local connection and its stream to the Pod.
 class Splice {
  public:
-  Splice(int socket, const Client& client, const Key& pod, std::uint16_t port, Duration linger)
-      : socket_(socket),
+  Splice(Connection& local, const Client& client, const Key& pod, std::uint16_t port, Duration linger)
+      : local_(local),
         linger_(linger),
         client_(client.with_stop_token(done_.get_token())),
         stream_(client_, pod, port, {.max_bytes = std::size_t{1} << 20U, .idle_timeout = std::chrono::hours::max()}) {}
 
-  /// Throws unless the Pod closed the connection or the local side left.
-  void run() {
+  /// True if the Pod closed the connection and all that it said was passed on, and false if the local side left.
+  bool run() {
     auto uploading = std::async(std::launch::async, [this] { until_done(&Splice::upload); });
     until_done(&Splice::download);
     uploading.get();
+    return complete_;
   }
 
  private:
@@ -64,28 +43,23 @@ class Splice {
     } catch (...) {
       failure = std::current_exception();
     }
-    const bool first = done_.request_stop();
-    ::shutdown(socket_, SHUT_RD);
-    if (first && failure) std::rethrow_exception(failure);
+    if (done_.request_stop() && failure) std::rethrow_exception(failure);
   }
 
   void download() {
     while (const auto bytes = stream_.read()) {
       silent_since_ = Instant::max();
-      if (!send_all(socket_, *bytes, detail::stop_token_of(client_))) return;
+      if (!local_.write(*bytes, Instant::max(), detail::stop_token_of(client_))) return;
       silent_since_ = detail::now();
     }
+    complete_ = true;
   }
 
   void upload() {
-    std::array<char, std::size_t{32} << 10U> buffer;
-    while (true) {
-      const ssize_t size = ::recv(socket_, buffer.data(), buffer.size(), 0);
-      if (size < 0 && errno == EINTR) continue;
-      if (size < 0) return;
-      if (size == 0) break;
-      stream_.write({buffer.data(), static_cast<std::size_t>(size)});  // if it has ended, `download` will say how
-    }
+    // If the stream has ended, `download` will say how.
+    while (local_.await_input(Instant::max(), done_.get_token())) stream_.write(local_.take());
+    const std::optional<detail::NetFailure> ending = local_.ending();
+    if (!ending || ending->kind() != detail::NetFailure::Kind::closed) return;
     // The local side has closed, or only finished sending. The Pod cannot be told the latter, so wait for its silence.
     const Instant finished = detail::now();
     while (!done_.stop_requested()) {
@@ -93,24 +67,28 @@ class Splice {
       if (detail::now() >= until) break;
       detail::sleep_until(until, done_.get_token());
     }
-    if (!done_.stop_requested()) reset_on_close(socket_);
   }
 
-  const int socket_;
+  Connection& local_;
   const Duration linger_;
   std::stop_source done_;
   std::atomic<Instant> silent_since_{};
+  bool complete_ = false;
   const Client client_;
   PortStream stream_;
 };
 
-void forward(int socket, const Client& client, const Key& pod, std::uint16_t port, const PortForwardOptions& options) {
+void forward(Connection& local, const Client& client, const Key& pod, std::uint16_t port,
+             const PortForwardOptions& options) {
+  // So that the local program sees a failure, and not a reply that merely ended early.
+  local.reset_on_close(true);
   try {
-    Splice{socket, client, pod, port, options.linger}.run();
+    if (!Splice{local, client, pod, port, options.linger}.run()) return;
+    local.reset_on_close(false);
+    local.linger(detail::now() + options.linger.value());
   } catch (const Cancelled&) {
-    reset_on_close(socket);
+    return;
   } catch (const std::exception& failure) {
-    reset_on_close(socket);
     if (!options.on_error) return Log{}.warning("{}", failure.what());
     const auto* const error = dynamic_cast<const Error*>(&failure);
     error != nullptr ? options.on_error(*error) : options.on_error(Error{failure.what()});
@@ -120,18 +98,26 @@ void forward(int socket, const Client& client, const Key& pod, std::uint16_t por
 }  // namespace
 
 struct PortForward::State {
-  detail::LoopbackServer server;
+  State(const Client& client, const Key& pod, std::uint16_t port, const PortForwardOptions& options)
+      : acceptor(detail::listen_on("127.0.0.1:" + std::to_string(options.local_port), SOMAXCONN), {},
+                 [=, client = client.with_stop_token(stop.get_token())](Connection& local) {
+                   forward(local, client, pod, port, options);
+                 }) {}
+  ~State() { stop.request_stop(); }
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  std::stop_source stop;
+  detail::Acceptor acceptor;
 };
 
 PortForward::PortForward(const Client& client, const Key& pod, std::uint16_t port, const PortForwardOptions& options)
-    : state_(new State{{options.local_port, [=](int socket, const std::stop_token& stop) {
-                          forward(socket, client.with_stop_token(stop), pod, port, options);
-                        }}}) {}
+    : state_(std::make_unique<State>(client, pod, port, options)) {}
 
 PortForward::~PortForward() = default;
 PortForward::PortForward(PortForward&&) noexcept = default;
 PortForward& PortForward::operator=(PortForward&&) noexcept = default;
 
-std::uint16_t PortForward::local_port() const { return state_->server.port(); }
+std::uint16_t PortForward::local_port() const { return state_->acceptor.port(); }
 
 }  // namespace skeg

@@ -1,47 +1,68 @@
 #include "client/pods/upgrade.hpp"
 
 #include <algorithm>
-#include <new>
 
 #include <skeg/model/detail/format.hpp>
+#include <skeg/model/json_fields.hpp>
 #include <skeg/model/meta.hpp>
 
 #include "client/requests/refusal.hpp"
+#include "client/requests/session.hpp"
 
 namespace skeg::detail {
 namespace {
 
-constexpr int switching_protocols = 101, bad_request = 400, unauthorized = 401;
+constexpr int switching_protocols = 101, unauthorized = 401;
 
-// libcurl drops the body of a refused upgrade. The API server makes its own checks before it looks for the upgrade, so
-// the same request without one gets the same refusal, and can start nothing. Returns if the refusal was not its own.
-void throw_if_api_server_refuses(const Client& client, Call call, Instant deadline) {
-  call.deadline = deadline;
-  call.retry = false;
-  try {
-    send(client, std::move(call));
-  } catch (const ApiError& error) {
-    if (error.code() != bad_request || error.status().message != "Upgrade request required") throw;
+struct UpgradeAttempt {
+  std::unique_ptr<Upgraded> upgraded{};
+  bool sent = false;
+  WebSocket::Answer answer{};
+
+  /// Throws `NetFailure`, also on a stop.
+  void run(const View& view, const std::shared_ptr<const Identity>& identity, const std::string& target,
+           const std::string& protocols, Instant deadline) {
+    Transport& transport = view.session->transport();
+    const Route& route = transport.route();
+    upgraded.reset(new Upgraded{{route.first_hop(), route.layers(transport.present(identity), Route::Use::upgrade)}});
+    Connection& connection = upgraded->connection;
+    if (!connection.await_open(std::min(deadline, now() + view.session->options().connect_timeout.value()),
+                               view.stop)) {
+      throw connection.ending().value_or(NetFailure{NetFailure::Kind::unreachable, "timed out"});
+    }
+    HttpHeaders headers = view.headers_for(*identity);
+    headers.emplace_back("Sec-WebSocket-Protocol", protocols);
+    sent = true;
+    auto arrived = upgraded->socket.request(route.host_header(), target, headers, deadline, view.stop);
+    if (!arrived) throw NetFailure(NetFailure::Kind::broken, "timed out waiting for the reply");
+    answer = *std::move(arrived);
+  }
+};
+
+/// Gives an attempt whose server has answered, one way or the other.
+UpgradeAttempt ask_for_upgrade(const View& view, const Call& call, const std::string& protocols, Instant deadline) {
+  const Transport& transport = view.session->transport();
+  Credentials& credentials = *view.session->credentials();
+  const std::string target = transport.path_prefix() + request_target(call);
+  for (bool first = true;; first = false) {
+    const std::shared_ptr<const Identity> identity = credentials.get(deadline, view.stop);
+    const auto has_other_credentials = [&] { return first && now() < deadline && credentials.rejected(*identity); };
+    UpgradeAttempt attempt;
+    try {
+      attempt.run(view, identity, target, protocols, deadline);
+      if (attempt.answer.status != unauthorized || !has_other_credentials()) return attempt;
+    } catch (const NetFailure& failure) {
+      const bool may_have_acted = attempt.sent && failure.kind() != NetFailure::Kind::unwelcome;
+      if (view.stop.stop_requested()) throw Cancelled(describe(call) + ": cancelled", may_have_acted);
+      if (blames_credentials(failure) && !may_have_acted && has_other_credentials()) continue;
+      throw TransportError(describe(call) + ": " + transport.explain(failure, *identity), may_have_acted);
+    }
   }
 }
 
-// Gives a socket whose server has answered, one way or the other.
-std::unique_ptr<WebSocket> ask(const Client& client, const Call& call, std::string_view protocols, Instant deadline) {
-  const std::stop_token stop = stop_token_of(client);
-  for (bool first = true;; first = false) {
-    auto socket = std::make_unique<WebSocket>(client, call, protocols, deadline);
-    const CURLcode result = socket->handshake(deadline, stop);
-    const int code = socket->code();
-    if (result == CURLE_OK) return socket;
-    if (stop.stop_requested()) throw Cancelled(describe(call) + ": cancelled", socket->request_sent());
-
-    const bool had_no_effect = code == unauthorized || !socket->request_sent();
-    const bool blames_credentials = code == unauthorized || (had_no_effect && result != CURLE_COULDNT_CONNECT &&
-                                                             result != CURLE_COULDNT_RESOLVE_HOST);
-    if (first && blames_credentials && now() < deadline && credentials_rejected(client, socket->handle())) continue;
-    if (code > switching_protocols) return socket;
-    throw TransportError(describe(call) + ": " + explain_failure(client, socket->handle(), result), !had_no_effect);
-  }
+/// The API server speaks in Statuses, and passes on the plain text of a Node as it is.
+bool is_from_api_server(const WebSocket::Answer& answer) {
+  return text_at(Json::parse(answer.body, nullptr, false), "kind") == "Status";
 }
 
 }  // namespace
@@ -52,72 +73,27 @@ Call pod_call(const Client& client, const Key& pod, std::string subresource) {
           .subresource = std::move(subresource)};
 }
 
-WebSocket::WebSocket(const Client& client, const Call& call, std::string_view protocols, Instant deadline)
-    : handle_(client, call, deadline, true) {
-  handle_.add_header("Sec-WebSocket-Protocol", protocols);
-  curl_easy_setopt(handle_.get(), CURLOPT_CONNECT_ONLY, 2L);
-  if (!multi_ || curl_multi_add_handle(multi_.get(), handle_.get()) != CURLM_OK) throw std::bad_alloc();
-}
-
-WebSocket::~WebSocket() { curl_multi_remove_handle(multi_.get(), handle_.get()); }
-
-CURLcode WebSocket::handshake(Instant deadline, const std::stop_token& stop) {
-  const std::stop_callback on_stop{stop, [this] { wake(); }};
-  while (!stop.stop_requested()) {
-    if (now() >= deadline) return CURLE_OPERATION_TIMEDOUT;
-    int count = 0;
-    if (curl_multi_perform(multi_.get(), &count) != CURLM_OK) return CURLE_FAILED_INIT;
-    if (const CURLMsg* done = curl_multi_info_read(multi_.get(), &count)) return done->data.result;
-    wait(0, deadline);
-  }
-  return CURLE_ABORTED_BY_CALLBACK;
-}
-
-bool WebSocket::request_sent() const {
-  long size = 0;
-  curl_easy_getinfo(handle_.get(), CURLINFO_REQUEST_SIZE, &size);
-  return size > 0;
-}
-
-int WebSocket::code() const {
-  long status = 0;
-  curl_easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &status);
-  return static_cast<int>(status);
-}
-
-std::string WebSocket::protocol() const {
-  curl_header* field = nullptr;
-  const auto found = curl_easy_header(handle_.get(), "Sec-WebSocket-Protocol", 0, CURLH_HEADER | CURLH_1XX, -1, &field);
-  return found == CURLHE_OK ? field->value : "";
-}
-
-void WebSocket::wait(int events, Instant until) {
-  curl_waitfd socket{.fd = CURL_SOCKET_BAD, .events = static_cast<short>(events), .revents = 0};
-  if (events != 0) curl_easy_getinfo(handle_.get(), CURLINFO_ACTIVESOCKET, &socket.fd);
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - now()).count();
-  const auto milliseconds = static_cast<int>(std::clamp<decltype(+left)>(left, 0, 60'000));
-  curl_multi_poll(multi_.get(), &socket, events != 0 ? 1 : 0, milliseconds, nullptr);
-}
-
-void WebSocket::wake() { curl_multi_wakeup(multi_.get()); }
-
-std::unique_ptr<WebSocket> upgrade(const Client& client, const Call& call, const std::vector<std::string>& offers,
-                                   Instant deadline) {
-  Status refused{.message = "the Pod's Node, or a proxy on the way, refused the WebSocket; is the Pod running?"};
+std::unique_ptr<Upgraded> upgrade(const Client& client, const Call& call, const std::vector<std::string>& offers,
+                                  Instant deadline) {
+  Status refused;
   for (const std::string& offer : offers) {
-    auto socket = ask(client, call, offer, deadline);
-    if (socket->code() != switching_protocols) {
-      refused.code = socket->code();
-      throw_if_api_server_refuses(client, call, deadline);
-      // A gateway may have given up on a command that has started, so the next offer could run it twice.
-      if (socket->code() >= 502 && socket->code() <= 504) {
-        throw TransportError(
-            format("{}: a gateway answered {}; the Node may have acted", describe(call), socket->code()), true);
-      }
-      continue;
+    auto [upgraded, sent, answer] = ask_for_upgrade(View::of(client), call, offer, deadline);
+    if (answer.status == switching_protocols) {
+      upgraded->protocol = header_value(answer.headers, "Sec-WebSocket-Protocol");
+      if (format(", {},", offer).find(format(", {},", upgraded->protocol)) != std::string::npos)
+        return std::move(upgraded);
+      throw TransportError(format("{}: the server speaks none of {}", describe(call), offer), true);
     }
-    if (format(", {},", offer).find(format(", {},", socket->protocol())) != std::string::npos) return socket;
-    throw TransportError(format("{}: the server speaks none of {}", describe(call), offer), true);
+    if (is_from_api_server(answer)) throw refusal(call, answer.status, answer.body);
+    // A gateway may have given up on a command that has started, so the next offer could run it twice.
+    if (answer.status >= 502 && answer.status <= 504) {
+      throw TransportError(format("{}: a gateway answered {}; the Node may have acted", describe(call), answer.status),
+                           true);
+    }
+    const std::string words = printable(call, answer.body);
+    refused = {.code = answer.status,
+               .message = format("the Pod's Node, or a proxy on the way, refused the WebSocket{}; is the Pod running?",
+                                 words.empty() ? "" : " (" + words + ")")};
   }
   throw refusal(call, std::move(refused));
 }

@@ -8,6 +8,7 @@
 namespace skeg::detail {
 
 class Exchange;
+struct Identity;
 
 /// The body of an accepted reply, as it arrives. One thread reads it; a reader that falls behind slows the server
 /// down. Destroying it ends the request.
@@ -15,12 +16,14 @@ class ReplyStream {
  public:
   enum class Read { data, end, timeout };
 
-  ReplyStream(Client client, std::shared_ptr<Exchange> exchange, std::string description);
+  ReplyStream(Client client, std::shared_ptr<const Identity> identity, std::unique_ptr<Exchange> exchange,
+              std::string description);
   ~ReplyStream();
   ReplyStream(const ReplyStream&) = delete;
   ReplyStream& operator=(const ReplyStream&) = delete;
 
-  /// Waits for bytes and appends them to `buffer`. Throws TransportError if the connection breaks, and Cancelled.
+  /// Waits for bytes and appends them to `buffer`; with `Instant{}` it takes only what is there. Throws TransportError
+  /// if the connection breaks, and Cancelled.
   Read read(std::string& buffer, Instant until = Instant::max());
 
   /// Whether pings would reveal a dead connection, which they cannot over HTTP/1.1.
@@ -28,7 +31,8 @@ class ReplyStream {
 
  private:
   Client client_;
-  std::shared_ptr<Exchange> exchange_;
+  std::shared_ptr<const Identity> identity_;
+  std::unique_ptr<Exchange> exchange_;
   std::string description_;
 };
 

@@ -2,8 +2,6 @@
 
 #include <skeg/client/log.hpp>
 
-#include "client/config/proxy.hpp"
-#include "net/url_parts.hpp"
 #include "support/sleep.hpp"
 
 namespace skeg::detail {
@@ -21,31 +19,13 @@ ClientOptions checked(ClientOptions options) {
   return options;
 }
 
-Route route_of(const Config& config) {
-  Route route{.address = server_address(config), .proxy = choose_proxy(config)};
-  route.url = route.dial_url = route.address.str();
-  route.host = format("{}:{}", route.address.host, route.address.port);
-  if (const std::string& name = config.tls.server_name; route.address.tls && !name.empty()) {
-    ServerAddress named = route.address;
-    named.host = name.find(':') != std::string::npos && !name.starts_with('[') ? "[" + name + "]" : name;
-    if (named.host.find_first_of("/?#@\\") != std::string::npos || !split_url(named.str())) {
-      throw ConfigError("tls-server-name must be a host name or an IP address, without a port");
-    }
-    route.dial_url = named.str();
-    route.connect_to = "::" + route.host;
-  }
-  return route;
-}
-
 }  // namespace
 
 Session::Session(Config config, ClientOptions options, std::shared_ptr<Credentials> credentials)
     : config_(std::move(config)),
       options_(checked(std::move(options))),
-      route_(route_of(config_)),
-      credentials_(credentials ? std::move(credentials) : std::make_shared<Credentials>(config_)),
-      // Priority and fairness never queues /livez, so a busy server is not taken for a dead one.
-      transport_(ping_times(), route_.dial_url + "/livez?exclude=etcd", options_.http2 && route_.address.tls) {
+      transport_(config_, options_),
+      credentials_(credentials ? std::move(credentials) : std::make_shared<Credentials>(config_)) {
   if (options_.rate_limit > 0) rate_limit_.emplace(options_.rate_limit, options_.burst);
 }
 
@@ -77,6 +57,12 @@ void View::complete(Call& call) const {
   }
   if (call.is_write() && call.field_manager.empty()) call.field_manager = field_manager;
   call.protobuf = call.protobuf && session->options().protobuf;
+}
+
+HttpHeaders View::headers_for(const Identity& identity) const {
+  HttpHeaders headers = session->transport().headers_for(identity);
+  headers.insert(headers.end(), impersonation.begin(), impersonation.end());
+  return headers;
 }
 
 void sleep_until(Instant time, const std::stop_token& stop, const Call& call) {

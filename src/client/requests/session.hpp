@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "client/auth/credentials.hpp"
-#include "client/config/server_address.hpp"
 #include "client/requests/call.hpp"
 #include "client/requests/discovery.hpp"
 #include "client/requests/rate_limit.hpp"
@@ -17,16 +16,6 @@
 #include "client/transport/transport.hpp"
 
 namespace skeg::detail {
-
-/// How to reach the server, worked out once.
-struct Route {
-  ServerAddress address{};
-  std::string url{};         ///< For people.
-  std::string host{};        ///< With the port.
-  std::string dial_url{};    ///< For libcurl: it has the TLS server name, if one is set, in place of the host.
-  std::string connect_to{};  ///< Then this leads back to the host.
-  std::string proxy{};
-};
 
 /// What a client and its views share. Safe to use from any thread.
 class Session {
@@ -36,7 +25,6 @@ class Session {
 
   const Config& config() const { return config_; }
   const ClientOptions& options() const { return options_; }
-  const Route& route() const { return route_; }
   const std::shared_ptr<Credentials>& credentials() const { return credentials_; }
   PingTimes ping_times() const { return {.after = options_.ping_after, .timeout = options_.ping_timeout}; }
   Transport& transport() { return transport_; }
@@ -50,10 +38,9 @@ class Session {
  private:
   const Config config_;
   const ClientOptions options_;
-  const Route route_;
+  Transport transport_;
   const std::shared_ptr<Credentials> credentials_;
   KnownKinds known_kinds_;
-  Transport transport_;
 
   std::mutex mutex_;
   std::optional<RateLimit> rate_limit_;
@@ -66,7 +53,7 @@ struct View {
   std::string namespace_{};
   Duration timeout{};
   std::string field_manager{};
-  Headers impersonation{};
+  HttpHeaders impersonation{};
   std::optional<Resource> kind{};
   std::stop_token stop{};
   std::shared_ptr<const void> stop_link{};  ///< Keeps `stop` tied to the tokens that it joins.
@@ -77,6 +64,9 @@ struct View {
 
   /// Fills in what the call leaves to the client.
   void complete(Call& call) const;
+
+  /// What every request of this view carries.
+  HttpHeaders headers_for(const Identity& identity) const;
 };
 
 /// Throws Cancelled, with a message about `call`, if the token fires first.

@@ -19,19 +19,6 @@ std::chrono::seconds whole_seconds(Duration time) {
   return std::max(std::chrono::ceil<std::chrono::seconds>(time.value()), std::chrono::seconds{1});
 }
 
-Call watch_call(const Query& query, const WatchParams& params) {
-  Call call = call_for(query, Verb::watch);
-  call.query.emplace_back("allowWatchBookmarks", "true");
-  call.query.emplace_back("timeoutSeconds", std::to_string(whole_seconds(params.timeout).count()));
-  if (!params.resource_version.empty()) call.query.emplace_back("resourceVersion", params.resource_version);
-  if (params.send_initial_events) {
-    call.query.emplace_back("sendInitialEvents", "true");
-    call.query.emplace_back("resourceVersionMatch", "NotOlderThan");
-  }
-  call.stream = true;
-  return call;
-}
-
 WatchEvent event_of(const Call& call, std::string_view type, Format format, std::string_view object) {
   const auto event = [&](WatchEvent::Type known) {
     return WatchEvent{.type = known, .format = format, .object = object};
@@ -59,12 +46,14 @@ Call call_for(const Query& query, Verb verb) {
   return call;
 }
 
-Page list_page(const Client& client, const Query& query, int limit, const std::string& continue_token) {
+Call page_call(const Query& query, int limit, const std::string& continue_token) {
   Call call = call_for(query, Verb::list);
   if (limit > 0) call.query.emplace_back("limit", std::to_string(limit));
   if (!continue_token.empty()) call.query.emplace_back("continue", continue_token);
-  Reply reply = send(client, call);
+  return call;
+}
 
+Page read_page(const Call& call, Reply reply) {
   Page page{.format = reply.format, .body = std::make_shared<const std::string>(std::move(reply.body))};
   try {
     if (page.format == Format::protobuf) {
@@ -81,29 +70,52 @@ Page list_page(const Client& client, const Query& query, int limit, const std::s
   } catch (const ParseError& error) {
     throw ParseError(format("{}: the reply is not a list: {}", describe(call), error.what()));
   }
-  if (!continue_token.empty() && page.continue_token == continue_token) {
+  if (std::ranges::count(call.query, Parameters::value_type{"continue", page.continue_token}) > 0) {
     throw ParseError(describe(call) + ": the server gave the same continue token again, so the list would never end");
   }
   return page;
 }
 
-std::string current_version(const Client& client, const Query& query) {
+Page list_page(const Client& client, const Query& query, int limit, const std::string& continue_token) {
+  const Call call = page_call(query, limit, continue_token);
+  return read_page(call, send(client, call));
+}
+
+Call version_call(const Query& query) {
   // Selectors could make the server scan everything to find one match. But a right may cover just one name.
   const bool named = query.field_selector.find("metadata.name=") != std::string::npos;
   const Query probe{.resource = query.resource,
                     .namespace_ = query.namespace_,
                     .field_selector = named ? query.field_selector : "",
                     .metadata_only = true};
-  return list_page(client, probe, 1).resource_version;
+  return page_call(probe, 1);
+}
+
+std::string current_version(const Client& client, const Query& query) {
+  const Call call = version_call(query);
+  return read_page(call, send(client, call)).resource_version;
+}
+
+Call watch_call(const Query& query, const WatchParams& params) {
+  Call call = call_for(query, Verb::watch);
+  call.query.emplace_back("allowWatchBookmarks", "true");
+  call.query.emplace_back("timeoutSeconds", std::to_string(whole_seconds(params.timeout).count()));
+  if (!params.resource_version.empty()) call.query.emplace_back("resourceVersion", params.resource_version);
+  if (params.send_initial_events) {
+    call.query.emplace_back("sendInitialEvents", "true");
+    call.query.emplace_back("resourceVersionMatch", "NotOlderThan");
+  }
+  call.stream = true;
+  return call;
 }
 
 WatchStream::WatchStream(const Client& client, const Query& query, const WatchParams& params)
-    : call_(watch_call(query, params)) {
-  Reply reply = send(client, call_);
-  format_ = reply.format;
-  stream_ = std::move(reply.stream);
+    : WatchStream(client, watch_call(query, params), send(client, watch_call(query, params)), params.timeout) {}
+
+WatchStream::WatchStream(const Client& client, Call call, Reply reply, Duration timeout)
+    : call_(std::move(call)), format_(reply.format), stream_(std::move(reply.stream)) {
   const PingTimes times = View::of(client).session->ping_times();
-  overdue_ = now() + whole_seconds(params.timeout) + times.timeout.value();
+  overdue_ = now() + whole_seconds(timeout) + times.timeout.value();
   longest_silence_ = stream_->pinged() ? Duration{std::chrono::years{1}} : Duration{times.total()};
 }
 
@@ -133,32 +145,47 @@ std::optional<WatchEvent> WatchStream::take_event() {
   }
 }
 
-std::optional<WatchEvent> WatchStream::next(Instant until) {
-  try {
-    while (stream_) {
-      if (std::optional<WatchEvent> event = take_event()) return event;
-      buffer_.erase(0, taken_);
-      scanned_ -= std::min(scanned_, std::exchange(taken_, 0));
-      if (buffer_.empty() && buffer_.capacity() > 65536) buffer_.shrink_to_fit();
-
-      const Instant limit = std::min({until, overdue_, now() + longest_silence_.value()});
-      const ReplyStream::Read read = stream_->read(buffer_, limit);
-      if (read == ReplyStream::Read::data) continue;
-      stream_.reset();
-      if (read == ReplyStream::Read::timeout || buffer_.empty() ||
-          (format_ == Format::json && trimmed(buffer_).empty()))
-        break;
-      if (format_ == Format::protobuf || !Json::accept(buffer_)) {
-        throw TransportError(describe(call_) + ": the stream ends within an event");
-      }
-      buffer_ += '\n';
-      return take_event();
-    }
-    return std::nullopt;
-  } catch (const ParseError& error) {
-    stream_.reset();
-    throw ParseError(format("{}: the stream is malformed: {}", describe(call_), error.what()));
+std::optional<WatchEvent> WatchStream::take_last_event() {
+  if (buffer_.empty() || (format_ == Format::json && trimmed(buffer_).empty())) return std::nullopt;
+  if (format_ == Format::protobuf || !Json::accept(buffer_)) {
+    throw TransportError(describe(call_) + ": the stream ends within an event");
   }
+  buffer_ += '\n';
+  return take_event();
+}
+
+// It reads once at most, so that a stream of blank lines cannot keep its reader.
+std::optional<WatchEvent> WatchStream::advance(Instant until) try {
+  if (!stream_) return std::nullopt;
+  if (std::optional<WatchEvent> event = take_event()) return event;
+  buffer_.erase(0, taken_);
+  scanned_ -= std::min(scanned_, std::exchange(taken_, 0));
+  if (buffer_.empty() && buffer_.capacity() > 65536) buffer_.shrink_to_fit();
+
+  const ReplyStream::Read read = stream_->read(buffer_, until);
+  has_more_ = read == ReplyStream::Read::data;
+  if (read == ReplyStream::Read::timeout) return std::nullopt;
+  heard_ = now();
+  if (has_more_) return take_event();
+  stream_.reset();
+  return take_last_event();
+} catch (const ParseError& error) {
+  stream_.reset();
+  throw ParseError(format("{}: the stream is malformed: {}", describe(call_), error.what()));
+}
+
+std::optional<WatchEvent> WatchStream::next(Instant until) {
+  while (stream_) {
+    if (std::optional<WatchEvent> event = advance(std::min(until, silent_too_long(now())))) return event;
+    if (!has_more_ || now() >= until) stream_.reset();
+  }
+  return std::nullopt;
+}
+
+std::optional<WatchEvent> WatchStream::poll() {
+  std::optional<WatchEvent> event = advance(Instant{});
+  if (!has_more_ && now() >= due()) stream_.reset();
+  return event;
 }
 
 }  // namespace skeg::detail

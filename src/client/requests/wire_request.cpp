@@ -6,7 +6,6 @@
 #include <skeg/model/detail/format.hpp>
 
 #include "model/protobuf/envelope.hpp"
-#include "net/url_parts.hpp"
 #include "support/text/json.hpp"
 #include "support/text/text.hpp"
 
@@ -119,8 +118,8 @@ void check_header(std::string_view name, std::string_view value) {
   }
 }
 
-Headers impersonation_headers(const Impersonation& identity) {
-  Headers headers;
+HttpHeaders impersonation_headers(const Impersonation& identity) {
+  HttpHeaders headers;
   if (identity == Impersonation{}) return headers;
   if (identity.user.empty()) throw UsageError("impersonating a UID, groups or extra fields needs a user too");
   headers.emplace_back("Impersonate-User", identity.user);

@@ -4,10 +4,9 @@
 
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 #include "client/requests/call.hpp"
+#include "net/http/headers.hpp"
 
 namespace skeg::detail {
 
@@ -21,10 +20,8 @@ std::string request_target(const Call& call);
 /// Whether the call does no harm if the server carries it out twice.
 inline bool is_repeatable(const Call& call) { return !call.is_write() || call.dry_run; }
 
-using Headers = std::vector<std::pair<std::string, std::string>>;
-
 /// Throws UsageError if a part would not arrive as it is, or if there are parts but no user.
-Headers impersonation_headers(const Impersonation& identity);
+HttpHeaders impersonation_headers(const Impersonation& identity);
 
 /// Throws UsageError unless the value can be sent in a header and be read back the same.
 void check_header(std::string_view name, std::string_view value);

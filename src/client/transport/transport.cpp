@@ -1,99 +1,107 @@
 #include "client/transport/transport.hpp"
 
-#include <array>
-#include <cerrno>
-#include <csignal>
-#include <system_error>
-
-#include <fcntl.h>
-#include <pthread.h>
-#include <unistd.h>
-
 #include <skeg/client/errors.hpp>
+#include <skeg/model/detail/format.hpp>
 
-#include "client/transport/connections.hpp"
+#include "client/config/proxy.hpp"
 
 namespace skeg::detail {
 namespace {
 
-/// Threads started meanwhile get no SIGPIPE, and no signal that the program means to handle elsewhere.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGPROF}) sigdelset(&blocked, fault);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
+std::string server_name_of(const Config& config) {
+  const std::string& name = config.tls.server_name;
+  const std::string host = name.find(':') != std::string::npos && !name.starts_with('[') ? "[" + name + "]" : name;
+  const std::optional<UrlParts> parts = split_url("https://" + host);
+  if (!parts || parts->port || host.find_first_of("/?#@") != std::string::npos) {
+    throw ConfigError("tls-server-name must be a host name or an IP address, without a port");
   }
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  return bare_host(parts->host);
+}
 
- private:
-  sigset_t before_{};
-};
+Route route_to(const ServerAddress& address, const Config& config) {
+  Route route{.server = {bare_host(address.host), address.port}, .tls = address.tls};
+  if (const std::optional<UrlParts> proxy = split_url(choose_proxy(config))) route.proxy = proxy_at(*proxy);
+  if (address.tls && !config.tls.server_name.empty()) route.server_name = server_name_of(config);
+  return route;
+}
 
 }  // namespace
 
-Transport::Transport(PingTimes times, const std::string& ping_url, bool multiplexed) : multiplexed_(multiplexed) {
-  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-  if (started != CURLE_OK) throw TransportError(std::string{"cannot start libcurl: "} + curl_easy_strerror(started));
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) {
-    throw TransportError("cannot start the client: " + std::generic_category().message(errno));
+Transport::Transport(const Config& config, const ClientOptions& options) try
+    : config_(config), options_(options), route_(route_to(address_, config)) {
+  calls_.warn(streams_);
+  streams_.warn(calls_);
+} catch (const NetFailure& failure) {
+  throw TransportError(std::string{"cannot start the client: "} + failure.what());
+}
+
+PoolSettings Transport::pool_settings() const {
+  return {.route = route_,
+          .http2 = options_.http2,
+          .connect_timeout = options_.connect_timeout,
+          .ping = {.after = options_.ping_after, .timeout = options_.ping_timeout},
+          // Priority and fairness never queues this page, so a busy server is not taken for a sick one. Its other
+          // checks fail while a server starts or drains, and does its job all the same.
+          .health = HealthPage{.target = path_prefix() + "/readyz",
+                               .symptom = "[-]etcd failed",
+                               .diagnosis = "this API server cannot reach etcd"}};
+}
+
+TlsContext Transport::present(const std::shared_ptr<const Identity>& identity) {
+  const std::lock_guard lock{mutex_};
+  if (identity == identity_ || (identity_ && identity->tls_generation < identity_->tls_generation)) return tls_;
+  if (route_.needs_tls() && (!identity_ || identity->tls_generation > identity_->tls_generation)) {
+    tls_ = make_client_context({.ca = identity->ca,
+                                .verify = !config_.tls.insecure_skip_verify,
+                                .own = {.certificate = identity->certificate, .key = identity->key}});
   }
-  wake_reader_ = Descriptor{ends[0]};
-  wake_writer_ = Descriptor{ends[1]};
-  try {
-    const SignalsBlocked blocked;
-    thread_ = std::thread{&Transport::run, this, times, ping_url};
-  } catch (const std::system_error& error) {
-    throw TransportError("cannot start the client's thread: " + error.code().message());
+  // The server would close a connection on which it is asked for its health by nobody.
+  for (Pool* pool : {&calls_, &streams_}) pool->set_credentials(tls_, headers_for(*identity));
+  identity_ = identity;
+  return tls_;
+}
+
+HttpHeaders Transport::headers_for(const Identity& identity) const {
+  HttpHeaders headers;
+  headers.reserve(5);
+  headers.emplace_back("User-Agent", options_.user_agent);
+  if (!identity.authorization.empty()) headers.emplace_back("Authorization", identity.authorization);
+  return headers;
+}
+
+std::string_view Transport::advice_for(const NetFailure& failure, const Identity& identity) const {
+  switch (failure.kind()) {
+    case NetFailure::Kind::wrong_name:
+      return config_.tls.server_name.empty() ? "use a name that the certificate lists, or set tls-server-name"
+                                             : "set tls-server-name to a name that the certificate lists";
+    case NetFailure::Kind::expired:
+      return "check the clock, and renew the server's certificate";
+    case NetFailure::Kind::untrusted:
+      return identity.ca.empty() ? "set the kubeconfig's certificate-authority to the cluster's CA"
+                                 : "check that the kubeconfig's certificate-authority is this cluster's CA";
+    case NetFailure::Kind::unwelcome:
+      return "check the kubeconfig's client-certificate and client-key";
+    case NetFailure::Kind::handshake:
+      return "check that this address is an API server that speaks TLS";
+    case NetFailure::Kind::unreachable:
+      if (!route_.proxy) return "check that the cluster is running and that the kubeconfig's context is the right one";
+      [[fallthrough]];
+    case NetFailure::Kind::proxy:
+      return "check proxy-url, HTTPS_PROXY and NO_PROXY";
+    default:
+      return {};
   }
 }
 
-Transport::~Transport() {
-  post({.type = Command::Type::quit});
-  thread_.join();
-}
-
-void Transport::post(Command command) {
-  std::unique_lock lock{mutex_};
-  const bool first = commands_.empty();
-  commands_.push_back(std::move(command));
-  lock.unlock();
-  if (!first) return;
-  [[maybe_unused]] const auto written = write(wake_writer_.get(), "", 1);  // A full pipe wakes the thread just as well.
-}
-
-void Transport::run(PingTimes times, const std::string& ping_url) {
-  pthread_setname_np(pthread_self(), "skeg-io");
-  Connections connections{times, ping_url};
-  for (std::vector<Command> batch;; batch.clear()) {
-    if (!connections.advance(wake_reader_.get(), multiplexed_)) continue;
-    std::array<char, 64> drained{};
-    [[maybe_unused]] const auto size = read(wake_reader_.get(), drained.data(), drained.size());
-    {
-      const std::lock_guard lock{mutex_};
-      batch.swap(commands_);
-    }
-    for (Command& command : batch) {
-      switch (command.type) {
-        case Command::Type::start:
-          connections.add(std::move(command.exchange));
-          break;
-        case Command::Type::resume:
-          connections.resume(*command.exchange);
-          break;
-        case Command::Type::cancel:
-        case Command::Type::time_out:
-          connections.cancel(*command.exchange, command.type == Command::Type::time_out);
-          break;
-        case Command::Type::quit:
-          return;
-      }
-    }
+std::string Transport::explain(const NetFailure& failure, const Identity& identity) const {
+  if (failure.kind() == NetFailure::Kind::too_large) {
+    return format("the reply is larger than ClientOptions::max_reply_bytes ({}); ask for less at a time",
+                  options_.max_reply_bytes);
   }
+  const std::string place = route_.proxy ? url_ + " through the proxy " + route_.proxy->address.host : url_;
+  const std::string_view advice = advice_for(failure, identity);
+  if (advice.empty()) return format("the connection to {} failed ({})", place, failure.what());
+  return format("cannot {} {} ({}); {}", failure.is_distrust() ? "trust" : "reach", place, failure.what(), advice);
 }
 
 }  // namespace skeg::detail

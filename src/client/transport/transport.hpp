@@ -1,56 +1,67 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string>
-#include <thread>
-#include <vector>
 
-#include "client/transport/liveness.hpp"
-#include "support/system/descriptor.hpp"
+#include <skeg/client/options.hpp>
+
+#include "client/auth/credentials.hpp"
+#include "client/config/server_address.hpp"
+#include "net/http/pool.hpp"
 
 namespace skeg::detail {
 
-class Exchange;
-
-/// The I/O thread of a client, which carries out exchanges and runs nothing else. Safe to use from any thread.
+/// A client's connections to its API server. Safe to use from any thread.
+///
+/// Calls and streams have a pool each. So a caller that does the I/O for all never reads a busy watch first, and the
+/// thread of the watches is not woken for replies.
 class Transport {
  public:
-  /// `multiplexed` is a guess at whether the server speaks HTTP/2, for the time until it has answered.
-  Transport(PingTimes times, const std::string& ping_url, bool multiplexed);
-  ~Transport();
-  Transport(const Transport&) = delete;
-  Transport& operator=(const Transport&) = delete;
+  /// The arguments must outlive it. Throws `ConfigError`, and `TransportError` if the process is out of descriptors.
+  Transport(const Config& config, const ClientOptions& options);
 
-  void start(std::shared_ptr<Exchange> exchange) { post({Command::Type::start, std::move(exchange)}); }
-  void resume(std::shared_ptr<Exchange> exchange) { post({Command::Type::resume, std::move(exchange)}); }
-  void cancel(std::shared_ptr<Exchange> exchange) { post({Command::Type::cancel, std::move(exchange)}); }
-  /// Cancels, and stops using its connection if that has been silent ever since.
-  void time_out(std::shared_ptr<Exchange> exchange) { post({Command::Type::time_out, std::move(exchange)}); }
+  /// For people.
+  const std::string& url() const { return url_; }
+  /// With the port.
+  const std::string& host() const { return host_; }
+  const std::string& path_prefix() const { return address_.path_prefix; }
+  const Route& route() const { return route_; }
 
-  /// Whether the last reply came over HTTP/2, whose connections can be pinged.
-  bool multiplexed() const { return multiplexed_; }
-  void set_multiplexed(bool multiplexed) { multiplexed_ = multiplexed; }
+  Pool& calls() { return calls_; }
+  Pool& streams() { return streams_; }
+
+  /// Makes new connections use this identity, unless a newer one has been seen, and gives what they use.
+  TlsContext present(const std::shared_ptr<const Identity>& identity);
+
+  /// The headers of every request.
+  HttpHeaders headers_for(const Identity& identity) const;
+
+  /// What a failure means and what to do about it, to follow `describe(call) + ": "`.
+  std::string explain(const NetFailure& failure, const Identity& identity) const;
 
  private:
-  struct Command {
-    enum class Type { start, resume, cancel, time_out, quit };
+  PoolSettings pool_settings() const;
+  std::string_view advice_for(const NetFailure& failure, const Identity& identity) const;
 
-    Type type{};
-    std::shared_ptr<Exchange> exchange{};
-  };
+  const Config& config_;
+  const ClientOptions& options_;
+  const ServerAddress address_ = server_address(config_);
+  const std::string url_ = address_.str();
+  const std::string host_ = address_.host + ":" + std::to_string(address_.port);
+  const Route route_;
+  Pool calls_{pool_settings()};
+  Pool streams_{pool_settings()};
 
-  void post(Command command);
-  void run(PingTimes times, const std::string& ping_url);
-
-  std::atomic<bool> multiplexed_;
-  // A pipe, with a byte in it while commands_ is not empty.
-  Descriptor wake_reader_;
-  Descriptor wake_writer_;
-  std::mutex mutex_;
-  std::vector<Command> commands_;
-  std::thread thread_;
+  std::mutex mutex_;  // It is taken before a pool's lock.
+  std::shared_ptr<const Identity> identity_;
+  TlsContext tls_;
 };
+
+/// Whether other credentials, or another authority, might get past this failure.
+inline bool blames_credentials(const NetFailure& failure) {
+  using Kind = NetFailure::Kind;
+  return failure.is_distrust() || failure.kind() == Kind::unwelcome || failure.kind() == Kind::handshake;
+}
 
 }  // namespace skeg::detail

@@ -92,19 +92,18 @@ WatchSource& Hub::open(const Scope& scope) {
 void Hub::start(std::function<void()> on_startable) {
   const std::scoped_lock threads(threads_mutex_);
   on_startable_ = std::move(on_startable);
+  if (!watch_thread_) watch_thread_.emplace(background_loop(client_));
   with_engine([&](Engine&) { running_ = true; });
   for (WatchSource* source : all_sources()) start_reflector(*source);
 }
 
 void Hub::stop() {
-  std::vector<std::unique_ptr<Reflector>> reflectors;  // They are joined last, under no lock.
+  std::vector<std::unique_ptr<Reflector>> reflectors;  // They are waited for last, under no lock.
   const std::scoped_lock threads(threads_mutex_);
   with_engine([&](Engine&) { running_ = false; });
   source_progressed_.notify_all();
   for (WatchSource* source : all_sources()) {
-    if (!source->reflector_) continue;
-    source->reflector_->request_stop();
-    reflectors.push_back(std::move(source->reflector_));
+    if (source->reflector_) reflectors.push_back(std::move(source->reflector_));
   }
 }
 
@@ -223,8 +222,8 @@ std::vector<WatchSource*> Hub::all_sources() {
 }
 
 void Hub::start_reflector(WatchSource& source) {
-  source.reflector_ =
-      std::make_unique<Reflector>(client_, source.intake_, static_cast<ReflectorSink&>(source), watch_options_);
+  source.reflector_ = std::make_unique<Reflector>(client_, *watch_thread_, source.intake_,
+                                                  static_cast<ReflectorSink&>(source), watch_options_);
 }
 
 }  // namespace skeg::detail

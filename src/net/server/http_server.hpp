@@ -12,9 +12,9 @@
 
 #include <skeg/model/duration.hpp>
 
+#include "net/http/headers.hpp"
+#include "net/link/connection.hpp"
 #include "net/server/certificates.hpp"
-#include "net/server/connection.hpp"
-#include "net/server/http_message.hpp"
 
 namespace skeg::detail {
 
@@ -66,6 +66,8 @@ struct HttpServerOptions {
   std::string client_ca{};
   /// A larger body gets 413. An admission review holds two objects of up to 3 MiB.
   std::size_t max_body = std::size_t{8} << 20;
+  /// A longer request line with its headers gets 431.
+  std::size_t max_head = std::size_t{64} << 10;
   /// For a handshake, for a whole request to arrive, and for each write to be taken.
   Duration io_timeout = std::chrono::seconds{30};
   /// Longer than the 90 s of Go's clients, so that they close first and never write into a closing connection.
@@ -75,7 +77,7 @@ struct HttpServerOptions {
   int backlog = 1024;
 };
 
-/// An HTTP/1.1 server. It changes no signal handling of the process.
+/// An HTTP/1.1 server.
 class HttpServer {
  public:
   /// Called on many threads at once. An exception is logged and gives 500.

@@ -10,7 +10,7 @@
 
 namespace skeg::detail {
 
-/// The authorities that this machine trusts. The path that libcurl was built with may belong to another machine.
+/// The authorities that this machine trusts. The path that a library was built with may belong to another machine.
 inline const std::string& system_ca_file() {
   static const std::string& file = *new std::string{[] {
     if (std::string chosen = process_environment("SSL_CERT_FILE"); !chosen.empty()) return chosen;

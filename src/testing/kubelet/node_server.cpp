@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <chrono>
+#include <sstream>
 
 #include <skeg/client/log.hpp>
 #include <skeg/model/error.hpp>
 #include <skeg/model/time.hpp>
 
 #include "client/pods/channels.hpp"
+#include "support/sleep.hpp"
 #include "support/text/json.hpp"
 #include "testing/http_caller.hpp"
+#include "testing/kubelet/pod_status.hpp"
 #include "testing/kubelet/session.hpp"
 
 namespace skeg::detail {
@@ -17,24 +20,42 @@ namespace {
 
 using testing::LogLine;
 
-// Thrown before any of the reply has been written.
-struct Refused {
-  int code{};
-  std::string message{};
-};
+HttpServerOptions node_server_options() {
+  constexpr Duration unhurried = std::chrono::days{7};
+  // The API server takes the certificate on trust, as it was given no authority for kubelets.
+  return {.tls = make_serving_certificate(make_authority({.common_name = "skeg-node-ca"}),
+                                          {.common_name = node_name, .hosts = {node_address}}),
+          .max_head = std::size_t{1} << 20U,  // A command is part of the URL.
+          .io_timeout = unhurried,
+          .max_connections = 4096};
+}
 
-HttpHead read_head(TlsStream& stream) {
-  for (std::string bytes;; bytes += stream.read()) {
-    if (auto head = parse_head(bytes)) return *std::move(head);
+HttpResponse refuse(int code, std::string message) { return {.status = code, .body = std::move(message)}; }
+
+/// Runs `serve` on the upgraded connection, and ends that in good order.
+HttpResponse upgrade_to(const HttpRequest& request, std::function<void(PodSession&)> serve) {
+  if (!PodSession::can_accept(request)) {
+    return refuse(400, "the kubelet stand-in serves no terminal, and forwards ports only with v4.channel.k8s.io");
   }
+  return {.take_over = [&request, serve = std::move(serve)](Connection& connection) {
+    try {
+      const auto session = PodSession::accept(connection, request);
+      serve(*session);
+      session->finish();
+    } catch (const Disconnected&) {
+      Log{}.debug("a connection to the kubelet stand-in has ended");
+    }
+  }};
 }
 
-std::unique_ptr<PodSession> accept_or_refuse(TlsStream& stream, const HttpHead& head) {
-  if (auto session = PodSession::accept(stream, head)) return session;
-  throw Refused{400, "the kubelet stand-in serves no terminal, and forwards ports only with v4.channel.k8s.io"};
+std::vector<std::string> segments_of(const std::string& path) {
+  std::vector<std::string> segments;
+  std::istringstream text{path};
+  for (std::string segment; std::getline(text, segment, '/');) {
+    if (!segment.empty()) segments.push_back(std::move(segment));
+  }
+  return segments;
 }
-
-std::string chunk(std::string_view bytes) { return format("{:x}\r\n{}\r\n", bytes.size(), bytes); }
 
 std::string printed(const LogLine& line, bool timestamps) {
   if (!timestamps) return line.text + "\n";
@@ -43,14 +64,14 @@ std::string printed(const LogLine& line, bool timestamps) {
   return format("{} {}\n", time, line.text);
 }
 
-std::chrono::system_clock::time_point earliest_wanted(const HttpHead& head) {
+std::chrono::system_clock::time_point earliest_wanted(const HttpRequest& head) {
   if (const auto time = head.parameter("sinceTime"); !time.empty()) return Time::parse(time).point();
   const std::string seconds{head.parameter("sinceSeconds")};
   if (seconds.empty()) return std::chrono::system_clock::time_point::min();
   return std::chrono::system_clock::now() - Duration{std::chrono::seconds{std::stoll(seconds)}}.value();
 }
 
-std::size_t count_in(const HttpHead& head, std::string_view name) {
+std::size_t count_in(const HttpRequest& head, const std::string& name) {
   const std::string text{head.parameter(name)};
   return text.empty() ? SIZE_MAX : std::stoull(text);
 }
@@ -67,11 +88,9 @@ Json ending_for(int exit_code) {
 }  // namespace
 
 struct NodeServer::Request {
-  TlsStream& stream;
-  const HttpHead head;
-  const std::stop_token stop;
+  const HttpRequest& head;
+  const testing::ContainerRef container;
   HttpCaller api;
-  const testing::ContainerRef container{{head.path.at(1), head.path.at(2)}, head.path.size() > 3 ? head.path[3] : ""};
 
   /// Null if it has gone.
   Json pod() {
@@ -80,7 +99,7 @@ struct NodeServer::Request {
       return {};
     }
     const RawReply reply =
-        api.fetch({.target = format("/api/v1/namespaces/{}/pods/{}", key.namespace_, key.name)}, stop);
+        api.fetch({.target = format("/api/v1/namespaces/{}/pods/{}", key.namespace_, key.name)}, head.stop);
     return reply.status == 200 ? Json::parse(reply.body) : Json{};
   }
 
@@ -97,48 +116,48 @@ struct NodeServer::Request {
 };
 
 NodeServer::NodeServer(Config admin, testing::KubeletOptions options)
-    : admin_(std::move(admin)), options_(std::move(options)), listener_(0, [this](int socket, const auto& stop) {
-        try {
-          TlsStream stream{tls_.get(), socket, stop};
-          serve(stream, stop);
-        } catch (const Disconnected&) {
-          Log{}.debug("a connection to the kubelet stand-in has ended");
-        } catch (const std::exception& error) {
-          if (!stop.stop_requested()) Log{}.warning("the kubelet stand-in drops a request: {}", error.what());
-        }
-      }) {}
+    : admin_(std::move(admin)),
+      options_(std::move(options)),
+      server_(node_server_options(), [this](const HttpRequest& request) { return answer(request); }) {}
 
-void NodeServer::serve(TlsStream& stream, const std::stop_token& stop) const {
-  try {
-    HttpHead head = read_head(stream);
-    const std::string what = head.path.size() < 3 ? "" : head.path[0];
-    if (what != "containerLogs" && what != "exec" && what != "portForward") {
-      throw Refused{404, "the kubelet stand-in serves only logs, exec and port-forward"};
-    }
-    Request request{.stream = stream, .head = std::move(head), .stop = stop, .api = {admin_.server, admin_.tls}};
-    if (what == "containerLogs") serve_logs(request);
-    if (what == "exec") serve_exec(request);
-    if (what == "portForward") serve_port(request);
-  } catch (const Refused& refused) {
-    stream.write(
-        format("HTTP/1.1 {} Refused\r\nConnection: close\r\nContent-Type: text/plain\r\nContent-Length: {}\r\n\r\n{}",
-               refused.code, refused.message.size(), refused.message));
+HttpResponse NodeServer::answer(const HttpRequest& http) const try {
+  const std::vector<std::string> path = segments_of(http.path);
+  const std::string what = path.size() < 3 ? "" : path[0];
+  if (what != "containerLogs" && what != "exec" && what != "portForward") {
+    return refuse(404, "the kubelet stand-in serves only logs, exec and port-forward");
   }
+  const std::shared_ptr<Request> request{new Request{.head = http,
+                                                     .container = {{path[1], path[2]}, path.size() > 3 ? path[3] : ""},
+                                                     .api = {admin_.server, admin_.tls}}};
+  if (what == "containerLogs") return serve_logs(request);
+  return what == "exec" ? serve_exec(request) : serve_port(request);
+} catch (const Error& error) {
+  return refuse(500, error.what());
 }
 
-void NodeServer::serve_logs(Request& request) const {
-  const HttpHead& head = request.head;
-  const bool previous = head.parameter("previous") == "true";
-  const bool follow = head.parameter("follow") == "true" && !previous;
-  if (!request.container_has("/lastState/terminated")) {
+HttpResponse NodeServer::serve_logs(const std::shared_ptr<Request>& request) const {
+  if (!request->container_has("/lastState/terminated")) {
     const std::string which =
-        format("container \"{}\" in pod \"{}\"", request.container.name, request.container.pod.name);
-    if (previous) throw Refused{400, which + " has no previous run"};
-    if (!request.container_has("/state") || request.container_has("/state/waiting")) {
-      throw Refused{400, which + " is waiting to start"};
+        format("container \"{}\" in pod \"{}\"", request->container.name, request->container.pod.name);
+    if (request->head.parameter("previous") == "true") return refuse(400, which + " has no previous run");
+    if (!request->container_has("/state") || request->container_has("/state/waiting")) {
+      return refuse(400, which + " is waiting to start");
     }
   }
+  return {.stream = [this, request](const HttpWrite& write) {
+    try {
+      return write_logs(*request, write);
+    } catch (const Error&) {
+      if (request->head.stop.stop_requested()) return false;
+      throw;
+    }
+  }};
+}
 
+bool NodeServer::write_logs(Request& request, const HttpWrite& write) const {
+  const HttpRequest& head = request.head;
+  const bool previous = head.parameter("previous") == "true";
+  const bool follow = head.parameter("follow") == "true" && !previous;
   const auto earliest = earliest_wanted(head);
   std::size_t bytes_left = count_in(head, "limitBytes");
   std::optional<std::size_t> next_line;
@@ -146,59 +165,55 @@ void NodeServer::serve_logs(Request& request) const {
     // Asked before the lines, so that none is lost that came just before the end.
     more = follow && request.container_has("/state/running");
     const std::vector<LogLine> lines = options_.logs({.container = request.container, .previous = previous});
-    if (!next_line) {
-      next_line = lines.size() - std::min(lines.size(), count_in(head, "tailLines"));
-      request.stream.write(
-          "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Type: text/plain\r\nTransfer-Encoding: chunked\r\n\r\n");
-    }
+    if (!next_line) next_line = lines.size() - std::min(lines.size(), count_in(head, "tailLines"));
     std::string text;
     for (std::size_t& i = *next_line; i < lines.size(); ++i) {
       if (lines[i].time >= earliest) text += printed(lines[i], head.parameter("timestamps") == "true");
     }
     text.resize(std::min(text.size(), bytes_left));
     bytes_left -= text.size();
-    if (!text.empty()) request.stream.write(chunk(text));
-    if (more) request.stream.read(now() + std::chrono::milliseconds{100});  // notices if the client leaves
+    if (!write(text)) return false;
+    if (more) sleep_until(now() + std::chrono::milliseconds{100}, head.stop);
+    if (head.stop.stop_requested()) return false;
   }
-  request.stream.write(chunk(""));
+  return true;
 }
 
-void NodeServer::serve_exec(Request& request) const {
-  if (!request.container_has("/state/running")) {
-    throw Refused{500, format("container \"{}\" is not running", request.container.name)};
+HttpResponse NodeServer::serve_exec(const std::shared_ptr<Request>& request) const {
+  if (!request->container_has("/state/running")) {
+    return refuse(500, format("container \"{}\" is not running", request->container.name));
   }
   std::vector<std::string> command;
-  for (const auto& [name, value] : request.head.query) {
+  for (const auto& [name, value] : request->head.query) {
     if (name == "command") command.push_back(value);
   }
-
-  const auto session = accept_or_refuse(request.stream, request.head);
-  Json ending;
-  try {
-    ending = ending_for(options_.exec(request.container, command, *session));
-  } catch (const std::exception& error) {
-    ending = {{"status", "Failure"}, {"reason", "InternalError"}, {"code", 500}, {"message", error.what()}};
-  }
-  session->send(channel::status, json_text(ending));
-  session->finish();
+  return upgrade_to(request->head, [this, container = request->container, command](PodSession& session) {
+    Json ending;
+    try {
+      ending = ending_for(options_.exec(container, command, session));
+    } catch (const std::exception& error) {
+      ending = {{"status", "Failure"}, {"reason", "InternalError"}, {"code", 500}, {"message", error.what()}};
+    }
+    session.send(channel::status, json_text(ending));
+  });
 }
 
-void NodeServer::serve_port(Request& request) const {
-  if (request.pod()["status"]["phase"] != "Running") throw Refused{500, "the pod is not running"};
-  if (request.head.query.count("port") > 1 || request.head.parameter("port").find(',') != std::string_view::npos) {
-    throw Refused{400, "the kubelet stand-in forwards one port a connection"};
+HttpResponse NodeServer::serve_port(const std::shared_ptr<Request>& request) const {
+  const HttpRequest& head = request->head;
+  if (request->pod()["status"]["phase"] != "Running") return refuse(500, "the pod is not running");
+  if (head.query.count("port") > 1 || head.parameter("port").find(',') != std::string::npos) {
+    return refuse(400, "the kubelet stand-in forwards one port a connection");
   }
-  const auto port = static_cast<std::uint16_t>(count_in(request.head, "port"));
-
-  const auto session = accept_or_refuse(request.stream, request.head);
-  session->send(channel::port_data, port_prefix(port));
-  session->send(channel::port_error, port_prefix(port));
-  try {
-    options_.port(request.container.pod, port, *session);
-  } catch (const std::exception& error) {
-    session->send(channel::port_error, format("cannot forward port {}: {}", port, error.what()));
-  }
-  session->finish();
+  const auto port = static_cast<std::uint16_t>(count_in(head, "port"));
+  return upgrade_to(head, [this, pod = request->container.pod, port](PodSession& session) {
+    session.send(channel::port_data, port_prefix(port));
+    session.send(channel::port_error, port_prefix(port));
+    try {
+      options_.port(pod, port, session);
+    } catch (const std::exception& error) {
+      session.send(channel::port_error, format("cannot forward port {}: {}", port, error.what()));
+    }
+  });
 }
 
 }  // namespace skeg::detail

@@ -1,80 +1,76 @@
 #include "testing/kubelet/session.hpp"
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
-#include <skeg/model/detail/format.hpp>
-
 #include "client/pods/channels.hpp"
+#include "net/http/http1_wire.hpp"
+#include "net/websocket/websocket.hpp"
 #include "testing/kubelet/spdy.hpp"
-#include "testing/kubelet/websocket.hpp"
 
 namespace skeg::detail {
 namespace {
 
-constexpr std::string_view switching = "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\n";
+bool offers_v4(const HttpRequest& request, std::string_view header) {
+  return std::ranges::any_of(request.headers, [&](const auto& one) {
+    return same_header(one.first, header) && one.second.find(channels_v4) != std::string::npos;
+  });
+}
 
 // What the API server passes on untouched: exec in version 4, and port-forward.
 class WebSocketSession final : public PodSession {
  public:
-  WebSocketSession(TlsStream& stream, const HttpHead& request) : PodSession(stream, request) {
-    stream_.write(format("{}Upgrade: websocket\r\nSec-WebSocket-Accept: {}\r\nSec-WebSocket-Protocol: {}\r\n\r\n",
-                         switching, websocket_accept(request.field("sec-websocket-key")), channels_v4));
-  }
-
-  void finish() override {
-    stream_.write(encode_frame({.type = Type::close, .bytes = "\x03\xE8"}));
-    stream_.await_close();
+  WebSocketSession(Connection& connection, const HttpRequest& request) : PodSession(connection, request) {
+    socket_.accept(request.headers, channels_v4);
   }
 
  private:
-  using Type = WebSocketMessage::Type;
-
-  void receive(std::string_view bytes) override {
-    reader_.feed(bytes);
-    while (auto message = reader_.next()) {
-      if (message->type == Type::close) hung_up_ = true;
-      if (message->type == Type::ping) stream_.write(encode_frame({.type = Type::pong, .bytes = message->bytes}));
-      if (message->type == Type::data && message->channel == channel::input && !message->bytes.empty()) {
-        input_.push_back(std::move(message->bytes));
-      }
+  bool receive() override try {
+    const std::optional<WebSocket::Event> event = socket_.receive();
+    if (event && event->type == WebSocket::Event::Type::data) {
+      auto piece = splitter_.split(event->bytes, event->ends_message);
+      if (piece && piece->channel == channel::input) input_.push_back(std::move(piece->bytes));
     }
-    // What the client sent before it left is still to be read.
-    if (hung_up_ && input_.empty()) throw Disconnected{};
+    return event.has_value();
+  } catch (const NetFailure&) {
+    throw Disconnected{};
   }
 
   void send_frame(std::uint8_t channel, std::string_view bytes) override {
-    stream_.write(encode_frame({.channel = channel, .bytes = std::string{bytes}}));
+    if (!socket_.send(std::string(1, static_cast<char>(channel)).append(bytes))) throw Disconnected{};
+    transmit({});
   }
 
-  WebSocketReader reader_;
-  bool hung_up_ = false;
+  void send_end() override { socket_.close(); }
+
+  WebSocket socket_{connection_};
+  ChannelSplitter splitter_;
 };
 
 // What the API server turns an exec in version 5 into. Each channel is a stream that the client opens.
 class SpdySession final : public PodSession {
  public:
-  SpdySession(TlsStream& stream, const HttpHead& request) : PodSession(stream, request) {
+  SpdySession(Connection& connection, const HttpRequest& request) : PodSession(connection, request) {
     if (request.parameter("input") == "1") order_.push_back(channel::input);
     if (request.parameter("output") == "1") order_.push_back(channel::output);
     if (request.parameter("error") == "1") order_.push_back(channel::error_output);
-    stream_.write(format("{}Upgrade: SPDY/3.1\r\nX-Stream-Protocol-Version: {}\r\n\r\n", switching, channels_v4));
-    while (streams_.size() < order_.size()) receive(stream_.read());
-  }
-
-  void finish() override {
-    for (const auto& [channel, id] : streams_) stream_.write(spdy_data(id, "", true));
-    stream_.await_close();
+    transmit(reply_head(
+        101,
+        {{"Connection", "Upgrade"}, {"Upgrade", "SPDY/3.1"}, {"X-Stream-Protocol-Version", std::string{channels_v4}}}));
+    while (streams_.size() < order_.size()) listen();
   }
 
  private:
-  void receive(std::string_view bytes) override {
+  bool receive() override {
+    const std::string bytes = connection_.take();
+    if (bytes.empty() && connection_.ending()) throw Disconnected{};
     buffer_ += bytes;
     while (auto frame = take_spdy_frame(buffer_)) {
       if (frame->type == SpdyFrame::Type::ping) {
-        stream_.write(spdy_ping(frame->id));
+        transmit(spdy_ping(frame->id));
       } else if (frame->type == SpdyFrame::Type::open && streams_.size() < order_.size()) {
-        stream_.write(spdy_accept(frame->id, streams_.empty()));
+        transmit(spdy_accept(frame->id, streams_.empty()));
         streams_.emplace(order_[streams_.size()], frame->id);
       } else if (streams_.contains(channel::input) && frame->id == streams_[channel::input]) {
         if (frame->type == SpdyFrame::Type::reset) throw Disconnected{};
@@ -83,10 +79,15 @@ class SpdySession final : public PodSession {
         if (frame->last) input_ended_ = true;
       }
     }
+    return !bytes.empty();
+  }
+
+  void send_end() override {
+    for (const auto& [channel, id] : streams_) transmit(spdy_data(id, "", true));
   }
 
   void send_frame(std::uint8_t channel, std::string_view bytes) override {
-    if (streams_.contains(channel)) stream_.write(spdy_data(streams_[channel], bytes, false));
+    if (streams_.contains(channel)) transmit(spdy_data(streams_[channel], bytes, false));
   }
 
   std::vector<std::uint8_t> order_{channel::status};
@@ -96,21 +97,35 @@ class SpdySession final : public PodSession {
 
 }  // namespace
 
-std::unique_ptr<PodSession> PodSession::accept(TlsStream& stream, const HttpHead& request) {
-  if (request.parameter("tty") == "1") return nullptr;
-  if (request.field("sec-websocket-protocol").find(channels_v4) != std::string_view::npos) {
-    return std::make_unique<WebSocketSession>(stream, request);
-  }
-  if (request.field("x-stream-protocol-version").find(channels_v4) != std::string_view::npos) {
-    return std::make_unique<SpdySession>(stream, request);
-  }
-  return nullptr;
+bool PodSession::can_accept(const HttpRequest& request) {
+  return request.parameter("tty") != "1" &&
+         (offers_v4(request, "Sec-WebSocket-Protocol") || offers_v4(request, "X-Stream-Protocol-Version"));
 }
 
-PodSession::PodSession(TlsStream& stream, const HttpHead& request)
-    : stream_(stream),
-      forwarding_(request.path.at(0) == "portForward"),
+std::unique_ptr<PodSession> PodSession::accept(Connection& connection, const HttpRequest& request) {
+  if (offers_v4(request, "Sec-WebSocket-Protocol")) return std::make_unique<WebSocketSession>(connection, request);
+  return std::make_unique<SpdySession>(connection, request);
+}
+
+PodSession::PodSession(Connection& connection, const HttpRequest& request)
+    : connection_(connection),
+      forwarding_(request.path.starts_with("/portForward/")),
       input_ended_(!forwarding_ && request.parameter("input") != "1") {}
+
+void PodSession::listen(Instant until) {
+  if (!receive()) connection_.await_input(until);
+}
+
+void PodSession::transmit(std::string_view bytes) {
+  if (!connection_.write(bytes, Instant::max())) throw Disconnected{};
+}
+
+// The API server is the one to close. If we even said that no more follows, it would drop what it has not passed on.
+void PodSession::finish() {
+  send_end();
+  const Instant until = now() + std::chrono::minutes{1};
+  while (now() < until && connection_.await_input(until)) connection_.take();
+}
 
 void PodSession::send(std::uint8_t channel, std::string_view bytes) {
   constexpr std::size_t most = std::size_t{32} << 10U;
@@ -118,7 +133,7 @@ void PodSession::send(std::uint8_t channel, std::string_view bytes) {
 }
 
 std::optional<std::string> PodSession::read() {
-  while (input_.empty() && !input_ended_) receive(stream_.read());
+  while (input_.empty() && !input_ended_) listen();
   if (input_.empty()) return std::nullopt;
   std::string piece = std::move(input_.front());
   input_.pop_front();
@@ -133,7 +148,7 @@ void PodSession::write_error(std::string_view bytes) {
 
 void PodSession::sleep(Duration duration) {
   const Instant until = now() + duration.value();
-  while (now() < until) receive(stream_.read(until));
+  while (now() < until) listen(until);
 }
 
 }  // namespace skeg::detail

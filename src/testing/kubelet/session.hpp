@@ -9,21 +9,25 @@
 
 #include <skeg/testing/kubelet.hpp>
 
-#include "testing/kubelet/http_head.hpp"
-#include "testing/kubelet/tls_stream.hpp"
+#include "net/server/http_server.hpp"
 
 namespace skeg::detail {
 
-/// The Pod's end of an upgraded connection, whichever protocol carries its channels.
+/// The connection is over. It is no `std::exception`, so that callbacks which catch those let it pass.
+struct Disconnected {};
+
+/// The Pod's end of an upgraded connection, whichever protocol carries its channels. Every call may throw
+/// `Disconnected`.
 class PodSession : public testing::PodStreams {
  public:
-  /// Answers an exec or port-forward request with the upgrade that it asks for. Null if that is not one we speak.
-  static std::unique_ptr<PodSession> accept(TlsStream& stream, const HttpHead& request);
+  /// Whether an exec or port-forward request asks for an upgrade that we speak.
+  static bool can_accept(const HttpRequest& request);
+  static std::unique_ptr<PodSession> accept(Connection& connection, const HttpRequest& request);
 
   /// Writes to any channel of "client/pods/channels.hpp".
   void send(std::uint8_t channel, std::string_view bytes);
   /// Ends the session in good order.
-  virtual void finish() = 0;
+  void finish();
 
   std::optional<std::string> read() final;
   void write(std::string_view bytes) final;
@@ -32,13 +36,19 @@ class PodSession : public testing::PodStreams {
   [[noreturn]] void cut() final { throw Disconnected{}; }
 
  protected:
-  PodSession(TlsStream& stream, const HttpHead& request);
+  PodSession(Connection& connection, const HttpRequest& request);
 
-  /// Acts on bytes from the client.
-  virtual void receive(std::string_view bytes) = 0;
+  /// Acts on some of what has come from the client. False if there is nothing.
+  virtual bool receive() = 0;
   virtual void send_frame(std::uint8_t channel, std::string_view bytes) = 0;
+  virtual void send_end() = 0;
 
-  TlsStream& stream_;
+  /// Receives, or else waits for something to.
+  void listen(Instant until = Instant::max());
+  /// Returns once these bytes, and all before them, have been sent.
+  void transmit(std::string_view bytes);
+
+  Connection& connection_;
   const bool forwarding_;
   std::deque<std::string> input_;
   bool input_ended_;

@@ -1,7 +1,5 @@
 #include "testing/kubelet/spdy.hpp"
 
-#include "testing/kubelet/websocket.hpp"
-
 namespace skeg::detail {
 namespace {
 
@@ -12,6 +10,16 @@ constexpr std::uint32_t control_bit = 0x8000'0000, version_3 = control_bit | 0x0
 constexpr std::uint32_t syn_stream = version_3 | 1, syn_reply = version_3 | 2, rst_stream = version_3 | 3;
 constexpr std::uint32_t ping = version_3 | 6;
 constexpr std::size_t header_size = 8;
+
+std::uint64_t read_big_endian(std::string_view bytes) {
+  std::uint64_t value = 0;
+  for (const char byte : bytes) value = value << 8 | static_cast<std::uint8_t>(byte);
+  return value;
+}
+
+void append_big_endian(std::string& out, std::uint64_t value, int width) {
+  while (width-- > 0) out += static_cast<char>(value >> (8 * width));
+}
 
 std::string frame(std::uint32_t first_word, bool last, std::string_view payload) {
   std::string out;

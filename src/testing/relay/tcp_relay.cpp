@@ -1,151 +1,148 @@
 #include "testing/relay/tcp_relay.hpp"
 
-#include <algorithm>
-#include <cerrno>
+#include <deque>
+#include <mutex>
+#include <string>
 #include <utility>
-#include <vector>
 
-#include <poll.h>
-#include <sys/socket.h>
+#include <skeg/client/log.hpp>
+
+#include "net/link/link.hpp"
+#include "net/socket.hpp"
 
 namespace skeg::detail {
-namespace {
 
-/// Past this a sender has to wait, as it would for a full network.
-constexpr std::size_t max_queued = std::size_t{1} << 20;
+/// A client's connection, and the one to the target that stands for it.
+class TcpRelay::Pair {
+ public:
+  Pair(TcpRelay& relay, Descriptor client)
+      : frozen(relay.freeze_new_),
+        relay_(relay),
+        client_(*this, target_, std::move(client)),
+        target_(*this, client_, connect_to_loopback(relay.target_port_)) {}
 
-}  // namespace
+  /// Moves what is due. It removes itself once both directions have ended.
+  void advance() {
+    for (End* end : {&client_, &target_}) {
+      if (!frozen) deliver(*end);
+      end->other.link.pause(frozen || end->queued >= max_queued);
+    }
+    if (client_.is_done() && target_.is_done())
+      relay_.pairs_.remove_if([this](const Pair& one) { return &one == this; });
+  }
 
-TcpRelay::TcpRelay(std::uint16_t target_port) : target_port_(target_port), thread_([this] { run(); }) {}
+  bool frozen;
+
+ private:
+  /// Past this a sender has to wait, as it would for a full network.
+  static constexpr std::size_t max_queued = std::size_t{1} << 20;
+
+  struct Chunk {
+    Instant due{};
+    /// Empty stands for the end of the stream.
+    std::string bytes{};
+  };
+
+  /// One socket, and what is on its way to it.
+  struct End final : Link::Receiver {
+    End(Pair& owner, End& opposite, Descriptor socket)
+        : pair(owner), other(opposite), link(*owner.relay_.loop_, *this, std::move(socket)) {}
+
+    bool is_done() const { return finished && link.unsent() == 0; }
+
+    void on_bytes(std::string_view bytes) override {
+      other.outbox.push_back({now() + pair.relay_.latency_.value(), std::string{bytes}});
+      other.queued += bytes.size();
+      pair.advance();
+    }
+    void on_drained() override { pair.advance(); }
+    void on_end(const NetFailure& /*cause*/) override { on_bytes({}); }
+
+    Pair& pair;
+    End& other;
+    Link link;
+    std::deque<Chunk> outbox;
+    std::size_t queued = 0;
+    bool finished = false;
+  };
+
+  void deliver(End& to) {
+    for (; !to.outbox.empty() && to.link.unsent() == 0; to.outbox.pop_front()) {
+      const Chunk& chunk = to.outbox.front();
+      if (chunk.due > now()) return timer_.ring_by(chunk.due);
+      chunk.bytes.empty() ? to.link.finish() : to.link.write(chunk.bytes);
+      to.queued -= chunk.bytes.size();
+      to.finished = to.finished || chunk.bytes.empty() || !to.link.can_write();
+    }
+  }
+
+  TcpRelay& relay_;
+  End client_;
+  End target_;
+  LoopTimer timer_{*relay_.loop_, [this] { advance(); }};
+};
+
+TcpRelay::TcpRelay(std::uint16_t target_port) : target_port_(target_port) {
+  Descriptor socket = listen_on("127.0.0.1:0", 1024);
+  port_ = port_of(socket);
+  const std::lock_guard held{*loop_};
+  listener_.emplace(*loop_, std::move(socket), [this] { accept_waiting(); });
+  accept_waiting();
+}
 
 TcpRelay::~TcpRelay() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  doorbell_.ring();
-  thread_.join();
+  const std::lock_guard held{*loop_};
+  listener_.reset();
+  pairs_.clear();
+}
+
+void TcpRelay::lead_to(std::uint16_t target_port) {
+  const std::lock_guard held{*loop_};
+  accept_waiting();
+  target_port_ = target_port;
 }
 
 void TcpRelay::delay(Duration latency) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard held{*loop_};
   latency_ = latency;
 }
 
 void TcpRelay::freeze(bool new_ones_too) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard held{*loop_};
   accept_waiting();  // Their clients already see them as open.
-  for (Link& link : links_) link.frozen = true;
+  for (Pair& pair : pairs_) pair.frozen = true;
   freeze_new_ = new_ones_too;
 }
 
 void TcpRelay::thaw() {
-  const std::lock_guard lock(mutex_);
-  for (Link& link : links_) link.frozen = false;
+  const std::lock_guard held{*loop_};
   freeze_new_ = false;
-  doorbell_.ring();
+  for (auto next = pairs_.begin(); next != pairs_.end();) {
+    Pair& pair = *next++;
+    pair.frozen = false;
+    pair.advance();
+  }
 }
 
 void TcpRelay::cut() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard held{*loop_};
   accept_waiting();
-  // Only the relay's thread closes sockets, as it may be polling them.
-  for (Link& link : links_) {
-    for (End& end : link.ends) {
-      ::shutdown(end.socket.get(), SHUT_RDWR);
-      end.finished_reading = end.finished_writing = true;
-      end.outbox.clear();
-    }
-  }
-  doorbell_.ring();
+  pairs_.clear();
 }
 
 std::size_t TcpRelay::connections() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard held{*loop_};
   return connections_;
 }
 
-void TcpRelay::run() {
-  std::unique_lock lock(mutex_);
-  while (!stopping_) {
-    await(lock);
-    accept_waiting();
-    for (Link& link : links_) {
-      if (link.frozen) continue;
-      for (End& end : link.ends) deliver(end);
-    }
-    links_.remove_if([](const Link& link) { return link.ends[0].finished_writing && link.ends[1].finished_writing; });
-  }
-}
-
-/// Sleeps until something can move, and takes in what has arrived.
-void TcpRelay::await(std::unique_lock<std::mutex>& lock) {
-  std::vector<pollfd> events{{doorbell_.descriptor(), POLLIN, 0}, {listener_.get(), POLLIN, 0}};
-  const Instant start = now();
-  Instant deadline = Instant::max();
-  for (const Link& link : links_) {
-    for (std::size_t side = 0; side < 2; ++side) {
-      const End& end = link.ends[side];
-      const bool reads = !end.finished_reading && link.ends[1 - side].queued < max_queued;
-      const Instant due = link.frozen || end.outbox.empty() ? Instant::max() : end.outbox.front().due;
-      if (due > start) deadline = std::min(deadline, due);
-      const auto wanted = static_cast<short>((reads ? POLLIN : 0) | (due <= start ? POLLOUT : 0));
-      // A hang-up is reported even if nobody asks, which would make this loop spin.
-      events.push_back({link.frozen || wanted == 0 ? -1 : end.socket.get(), wanted, 0});
-    }
-  }
-  lock.unlock();
-  ::poll(events.data(), events.size(), poll_timeout(deadline));
-  lock.lock();
-  if (events[0].revents != 0) doorbell_.clear();
-
-  // Other threads only ever append links, so the events still line up.
-  auto event = events.begin() + 2;
-  for (auto link = links_.begin(); event != events.end(); ++link) {
-    for (std::size_t side = 0; side < 2; ++side, ++event) {
-      const bool readable = (event->events & POLLIN) != 0 && (event->revents & ~POLLOUT) != 0;
-      if (readable && !link->frozen) receive(link->ends[side], link->ends[1 - side]);
-    }
-  }
-}
-
 void TcpRelay::accept_waiting() {
-  while (Descriptor client = accept_from(listener_)) {
-    Link& link = links_.emplace_back();
-    link.ends[0].socket = std::move(client);
-    link.ends[1].socket = connect_to_loopback(target_port_);
-    link.frozen = freeze_new_;
+  while (Descriptor client = listener_->accept()) {
     ++connections_;
-    doorbell_.ring();
-  }
-}
-
-void TcpRelay::receive(End& from, End& to) {
-  if (from.finished_reading) return;
-  const auto count = ::recv(from.socket.get(), buffer_.data(), buffer_.size(), 0);
-  if (count < 0 && (errno == EAGAIN || errno == EINTR)) return;
-  from.finished_reading = count <= 0;
-  if (to.finished_writing) return;
-  const auto size = static_cast<std::size_t>(std::max<ssize_t>(count, 0));
-  to.outbox.push_back({now() + latency_.value(), std::string(buffer_.data(), size)});
-  to.queued += size;
-}
-
-void TcpRelay::deliver(End& to) {
-  while (!to.outbox.empty() && to.outbox.front().due <= now()) {
-    std::string& bytes = to.outbox.front().bytes;
-    const auto count = bytes.empty() ? 0 : ::send(to.socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    if (count < 0 && (errno == EAGAIN || errno == EINTR)) return;
-    if (count <= 0) {
-      ::shutdown(to.socket.get(), SHUT_WR);
-      to.finished_writing = true;
-      to.outbox.clear();
-      to.queued = 0;
-      return;
+    try {
+      pairs_.emplace_back(*this, std::move(client));
+    } catch (const NetFailure& failure) {
+      Log().warning("a relay drops a connection: {}", failure.what());
     }
-    bytes.erase(0, static_cast<std::size_t>(count));
-    to.queued -= static_cast<std::size_t>(count);
-    if (bytes.empty()) to.outbox.pop_front();
   }
 }
 

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <list>
-#include <mutex>
-#include <string>
-#include <thread>
+#include <memory>
+#include <optional>
 
-#include "net/server/socket.hpp"
+#include "net/link/listener.hpp"
+#include "net/link/loop_thread.hpp"
 
 namespace skeg::detail {
 
@@ -21,7 +19,10 @@ class TcpRelay {
   TcpRelay(const TcpRelay&) = delete;
   TcpRelay& operator=(const TcpRelay&) = delete;
 
-  std::uint16_t port() const { return port_of(listener_); }
+  std::uint16_t port() const { return port_; }
+
+  /// For new connections.
+  void lead_to(std::uint16_t target_port);
 
   void delay(Duration latency);
   void freeze(bool new_ones_too);
@@ -30,42 +31,20 @@ class TcpRelay {
   std::size_t connections() const;
 
  private:
-  struct Chunk {
-    Instant due{};
-    /// Empty stands for the end of the stream.
-    std::string bytes{};
-  };
-  /// One socket of a link, and what is on its way to it.
-  struct End {
-    Descriptor socket{};
-    std::deque<Chunk> outbox{};
-    std::size_t queued{};
-    bool finished_reading = false;
-    bool finished_writing = false;
-  };
-  struct Link {
-    std::array<End, 2> ends{};
-    bool frozen = false;
-  };
+  class Pair;
 
-  void run();
-  void await(std::unique_lock<std::mutex>& lock);
   void accept_waiting();
-  void receive(End& from, End& to);
-  static void deliver(End& to);
 
-  const std::uint16_t target_port_;
-  const Descriptor listener_ = listen_on("127.0.0.1:0", 1024);
-  Doorbell doorbell_;
-  /// Bytes move only under it, so none does once a fault's call has returned.
-  mutable std::mutex mutex_;
-  std::list<Link> links_;
-  std::array<char, 65536> buffer_{};
+  // Bytes move only under its lock, so none does once a fault's call has returned.
+  const std::shared_ptr<Loop> loop_ = std::make_shared<Loop>();
+  std::uint16_t port_{};
+  std::uint16_t target_port_;
+  std::optional<Listener> listener_;
+  std::list<Pair> pairs_;
   Duration latency_;
   std::size_t connections_ = 0;
   bool freeze_new_ = false;
-  bool stopping_ = false;
-  std::thread thread_;
+  LoopThread thread_{loop_};
 };
 
 }  // namespace skeg::detail

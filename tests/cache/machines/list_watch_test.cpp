@@ -65,14 +65,29 @@ TEST_F(ListWatchTest, AStreamingListGoesOnAsAWatch) {
   EXPECT_FALSE(machine.freshness().broken);
 }
 
-TEST_F(ListWatchTest, FallsBackForGoodWhenStreamingIsRefused) {
+TEST_F(ListWatchTest, FallsBackForAWhileWhenStreamingIsRefused) {
   machine = ListWatch({});
+  next();
   fail(Failure::other);
   EXPECT_EQ(next().action, Action::stream);
   fail(Failure::refused);
   EXPECT_EQ(next().action, Action::list);
   watch_from_ten();
   fail(Failure::history_lost);
+  EXPECT_EQ(next().action, Action::list);
+
+  watch_from_ten();
+  time += 10min;
+  fail(Failure::history_lost);
+  EXPECT_EQ(next().action, Action::stream);
+}
+
+TEST_F(ListWatchTest, FallsBackWhenAStreamTwiceFailsToOpen) {
+  machine = ListWatch({});
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_EQ(next().action, Action::stream);
+    fail();
+  }
   EXPECT_EQ(next().action, Action::list);
 }
 

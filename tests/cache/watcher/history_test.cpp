@@ -5,7 +5,9 @@
 #include <future>
 
 #include "follower.hpp"
+#include "support/gzip.hpp"
 #include "support/mock_server.hpp"
+#include "support/sleep.hpp"
 #include "testing/control_plane.hpp"
 
 namespace skeg::test {
@@ -34,6 +36,34 @@ TEST(StreamingLists, ReplacePagedOnesWhereEtcdAllows) {
   EXPECT_THAT(follower.changes(), ElementsAre("+a=1", "+b=1", "a=2", "-b"));
   EXPECT_EQ(relay.requests(is_streaming_list).size(), 2U);
   EXPECT_TRUE(relay.requests(is_full_list).empty());
+}
+
+TEST(StreamingLists, GiveWayToPagesIfTheyBreakOffInAnyWay) {
+  const auto object = [](const char* name) {
+    return Json{{"metadata", {{"name", name}, {"namespace", "default"}, {"uid", name}, {"resourceVersion", "5"}}},
+                {"data", {{"value", "1"}}}};
+  };
+  const std::string first = Json{{"type", "ADDED"}, {"object", object("ghost")}}.dump() + "\n";
+  const auto cut_after = [](const std::string& bytes) {
+    return [bytes](const HttpWrite& write) { return write(bytes) && false; };
+  };
+  for (const HttpResponse& broken :
+       {HttpResponse{.stream = cut_after(first)}, HttpResponse{.body = first}, HttpResponse{.body = first + "<html>\n"},
+        HttpResponse{.body = first + detail::watch_error(detail::failure_status(429), false)},
+        HttpResponse{.headers = {{"Content-Encoding", "gzip"}}, .body = gzipped(first) + "no gzip"}}) {
+    const MockServer server([&](const HttpRequest& request) {
+      if (request.query.contains("sendInitialEvents")) return broken;
+      if (request.query.contains("watch")) {
+        return HttpResponse{
+            .stream = [&](const HttpWrite&) { return detail::sleep_until_stopped(request.stop), true; }};
+      }
+      return json_reply({{"metadata", {{"resourceVersion", "5"}}}, {"items", Json::array({object("a")})}});
+    });
+    const ConfigMapFollower follower{Client(server.config())};
+    follower.watcher.wait_until_synced();
+    EXPECT_THAT(follower.changes(), ElementsAre("+a=1"));
+    EXPECT_EQ(server.requests().size(), 3U);
+  }
 }
 
 TEST(Bookmarks, MoveTheResumePointAndAreNotCached) {

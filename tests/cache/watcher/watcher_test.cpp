@@ -119,7 +119,7 @@ TEST_F(Watchers, DoNotReportAnObjectAsDeletedWhenItStopsFitting) {
   }));
 }
 
-TEST_F(Watchers, FallBackToPagesForGoodWhenTheServerRefusesToStream) {
+TEST_F(Watchers, FallBackToPagesWhenTheServerRefusesToStream) {
   put(admin, "a", "1");
   const ConfigMapFollower follower(client);
   follower.watcher.wait_until_synced();

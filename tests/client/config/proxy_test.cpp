@@ -88,7 +88,7 @@ TEST(Proxy, ProxyUrlWinsOverEveryVariable) {
             "http://own:2");
 }
 
-TEST(Proxy, SpellsOutWhatLibcurlWouldReadDifferently) {
+TEST(Proxy, SpellsOutWhatGoTakesForGranted) {
   EXPECT_EQ(proxy_for("https://api.example", {}, "http://p/"), "http://p:80");
   EXPECT_EQ(proxy_for("https://api.example", {}, "https://ada:p%40ss@p"), "https://ada:p%40ss@p:443");
   EXPECT_EQ(proxy_for("https://api.example", {}, "socks5://[2001:db8::1]"), "socks5h://[2001:db8::1]:1080");

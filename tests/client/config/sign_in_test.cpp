@@ -4,13 +4,14 @@
 #include <gmock/gmock.h>
 
 #include <skeg/client/client.hpp>
+#include <skeg/model/detail/format.hpp>
 #include <skeg/model/time.hpp>
 #include <skeg/testing/cluster.hpp>
 
 #include "client/config/fixtures.hpp"
 #include "client/config/server_address.hpp"
-#include "support/connect_proxy.hpp"
 #include "support/text/base64.hpp"
+#include "support/tunnel_proxy.hpp"
 #include "testing/control_plane.hpp"
 
 namespace skeg::test {
@@ -46,7 +47,7 @@ const Server& server() {
   return instance;
 }
 
-/// Only while no client is at work, as libcurl reads the environment too.
+/// Only while no other thread reads the environment.
 class ScopedVariable {
  public:
   ScopedVariable(const char* name, const std::string& value) : name_(name) {
@@ -186,7 +187,7 @@ TEST_F(SignIn, WithInlineDataBesideAFileThatItOverrides) {
 }
 
 TEST_F(SignIn, ThroughProxyUrlWhateverNoProxySays) {
-  const ConnectProxy proxy{port};
+  const TunnelProxy proxy{port};
   const ScopedVariable no_proxy{"no_proxy", "*"};
   cluster["proxy-url"] = "http://pat:p%40ss@" + proxy.address();
   cluster["tls-server-name"] = "api.test";
@@ -196,8 +197,35 @@ TEST_F(SignIn, ThroughProxyUrlWhateverNoProxySays) {
                                       Each(HasSubstr("Basic " + detail::base64_encode("pat:p@ss")))));
 }
 
+TEST_F(SignIn, ThroughAnHttpsProxyThatTheClustersAuthorityHasSigned) {
+  const detail::CertificateSpec name{.common_name = "proxy", .hosts = {"127.0.0.1"}};
+  const TunnelProxy proxy{port, detail::make_serving_certificate(ca, name)};
+  cluster["proxy-url"] = "https://pat:pass@" + proxy.address();
+  EXPECT_EQ(user_like_kubectl(ada), "ada");
+  EXPECT_THAT(proxy.requests(), AllOf(SizeIs(2), Each(HasSubstr("Basic " + detail::base64_encode("pat:pass")))));
+
+  const TunnelProxy impostor{port, detail::make_serving_certificate(server().other_ca, name)};
+  cluster["proxy-url"] = "https://pat:pass@" + impostor.address();
+  EXPECT_THAT([&] { user_of(client_of(ada)); }, ::testing::ThrowsMessage<TransportError>(
+                                                    AllOf(HasSubstr("cannot trust"), HasSubstr("through the proxy"))));
+  EXPECT_THAT(impostor.requests(), SizeIs(0));
+}
+
+TEST_F(SignIn, ThroughASocksProxyThatLooksTheNameUp) {
+  cluster["tls-server-name"] = "localhost";
+  for (const auto& [login, host, asked] : {std::tuple{"pat:p%40ss@", "api.localhost", "pat:p@ss@api.localhost"},
+                                           {"", "127.0.0.1", "127.0.0.1"},
+                                           {"", "[::1]", "::1"}}) {
+    const TunnelProxy proxy{port};
+    cluster["proxy-url"] = "socks5://" + (login + proxy.address());
+    cluster["server"] = detail::format("https://{}:{}", host, port);
+    EXPECT_EQ(user_like_kubectl(ada), "ada");
+    EXPECT_THAT(proxy.requests(), AllOf(SizeIs(2), Each(detail::format("SOCKS {}:{}", asked, port))));
+  }
+}
+
 TEST_F(SignIn, ThroughTheProxyVariableExceptOnLoopback) {
-  const ConnectProxy proxy{port};
+  const TunnelProxy proxy{port};
   const ScopedVariable https_proxy{"HTTPS_PROXY", proxy.address()};
   const ScopedVariable no_proxy{"NO_PROXY", "10.0.0.0/8"};
   EXPECT_EQ(user_of(client_of(ada)), "ada");

@@ -4,23 +4,25 @@
 
 #include "client/pods/channels.hpp"
 #include "client/pods/fixture.hpp"
-#include "client/pods/loopback_server.hpp"
-#include "testing/kubelet/http_head.hpp"
-#include "testing/kubelet/tls_stream.hpp"
-#include "testing/kubelet/websocket.hpp"
+#include "net/websocket/websocket.hpp"
+#include "support/mock_server.hpp"
+#include "support/sleep.hpp"
 
 namespace skeg::test {
 namespace {
 
 using namespace std::chrono_literals;
 using namespace std::string_literals;
-using detail::encode_frame;
-using Type = detail::WebSocketMessage::Type;
 
-std::string output(std::string bytes) { return encode_frame({.channel = 1, .bytes = std::move(bytes)}); }
-std::string status(std::string bytes) { return encode_frame({.channel = 3, .bytes = std::move(bytes)}); }
+/// A whole WebSocket message of under 126 bytes, from a server.
+std::string frame(char first_byte, const std::string& payload) {
+  return std::string{first_byte, static_cast<char>(payload.size())} + payload;
+}
+std::string on_channel(char channel, const std::string& bytes) { return frame('\x82', channel + bytes); }
+std::string output(const std::string& bytes) { return on_channel(1, bytes); }
+std::string status(const std::string& bytes) { return on_channel(3, bytes); }
 std::string success() { return status(R"({"status":"Success"})"); }
-std::string closing(std::string code = "") { return encode_frame({.type = Type::close, .bytes = std::move(code)}); }
+std::string closing(const std::string& code = "") { return frame('\x88', code); }
 
 struct Script {
   std::string frames{};
@@ -33,32 +35,19 @@ class ScriptedServer {
  public:
   explicit ScriptedServer(Script script) : script_(std::move(script)) {}
 
-  Client client(ClientOptions options = {}) const {
-    const std::string url = "https://127.0.0.1:" + std::to_string(listener_.port());
-    return Client{Config{.server = url, .tls = {.insecure_skip_verify = true}}, std::move(options)};
-  }
+  Client client(ClientOptions options = {}) const { return Client{server_.config(), std::move(options)}; }
 
  private:
-  void play(int socket, const std::stop_token& stop) const try {
-    detail::TlsStream stream{tls_.get(), socket, stop};
-    std::string request;
-    while (!detail::parse_head(request)) request += stream.read();
-    const std::string accept = detail::websocket_accept(detail::parse_head(request)->field("sec-websocket-key"));
-    const std::string head =
-        "HTTP/1.1 101 OK\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Accept: " + accept +
-        "\r\nSec-WebSocket-Protocol: " + script_.protocol + "\r\n\r\n";
-    stream.write((script_.upgrades ? head : "") + script_.frames);
-    if (script_.then_cut) return;
-    std::promise<void> stopped;
-    const std::stop_callback on_stop{stop, [&] { stopped.set_value(); }};
-    stopped.get_future().wait();
-  } catch (const detail::Disconnected&) {
-    return;
+  void play(detail::Connection& connection, const HttpRequest& request) const {
+    if (script_.upgrades) detail::WebSocket{connection}.accept(request.headers, script_.protocol);
+    connection.write(script_.frames, detail::Instant::max());
+    if (!script_.then_cut) detail::sleep_until_stopped(request.stop);
   }
 
   const Script script_;
-  const detail::NodeTls tls_ = detail::make_node_tls();
-  detail::LoopbackServer listener_{0, [this](int socket, const std::stop_token& stop) { play(socket, stop); }};
+  MockServer server_{[this](const HttpRequest& request) {
+    return HttpResponse{.take_over = [&](detail::Connection& connection) { play(connection, request); }};
+  }};
 };
 
 ExecResult run(Script script, const ExecOptions& options = {}) {
@@ -66,7 +55,7 @@ ExecResult run(Script script, const ExecOptions& options = {}) {
 }
 
 TEST(ChannelSocket, JoinsFragmentsAndPassesOverPingsAndEmptyMessages) {
-  const std::string ping = encode_frame({.type = Type::ping, .bytes = "\2no"});
+  const std::string ping = frame('\x89', "\2no");
   const std::string fragments = "\x02\x02\1a"s + ping + "\x00\x01\2"s + "\x80\x01\3";
   const ExecResult result = run({.frames = "\x82\x00"s + output("") + fragments + output("z") + success() + closing()});
   EXPECT_EQ(result.output, "a\2\3z");
@@ -97,8 +86,14 @@ TEST(ChannelSocket, AProxyThatClosesWithAnErrorCodeIsNoEndOfStream) {
 }
 
 TEST(ChannelSocket, RefusesAStrangeChannelOrProtocol) {
-  EXPECT_THAT([] { run({.frames = encode_frame({.channel = 9, .bytes = "x"})}); }, throws<TransportError>("channel 9"));
+  EXPECT_THAT([] { run({.frames = on_channel(9, "x")}); }, throws<TransportError>("channel 9"));
   EXPECT_THAT([] { run({.protocol = "channel.k8s.io"}); }, throws<TransportError>("speaks none of"));
+}
+
+TEST(ChannelSocket, RefusesAMalformedFrame) {
+  for (const std::string& bad : {"\x80\x00"s, "\xC2\x00"s, "\x83\x00"s, "\x09\x00"s, "\x02\x00\x82\x00"s}) {
+    EXPECT_THAT([&] { run({.frames = bad}); }, throws<TransportError>("WebSocket"));
+  }
 }
 
 TEST(ChannelSocket, AnOldServerTakesInputButCannotEndIt) {

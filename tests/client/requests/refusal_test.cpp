@@ -4,7 +4,7 @@
 
 #include "fixture.hpp"
 #include "net/server/certificates.hpp"
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 #include "support/text/base64.hpp"
 
 namespace skeg::test {

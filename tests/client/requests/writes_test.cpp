@@ -230,7 +230,7 @@ TEST_F(Writes, UpdateOfAStaleObjectIsAConflictEvenIfItChangesNothing) {
 TEST_F(Writes, AWriteWhoseReplyIsLostIsReportedAndNotRepeated) {
   testing::Relay relay{cluster().config()};
   const Client relayed = Client{relay.config()}.in(home);
-  // libcurl would repeat it only on a connection that has been used before.
+  // A read is repeated at once if a connection that has been used before ends, and this must not be.
   EXPECT_FALSE(relayed.get<ConfigMap>("a"));
   relay.drop_reply([](const auto& request) { return request.write; });
   const auto error = thrown<TransportError>([&] { relayed.create(config_map("a")); });

@@ -7,8 +7,9 @@
 
 #include <skeg/testing/eventually.hpp>
 
+#include "client/requests/reply_headers.hpp"
 #include "client/requests/reply_stream.hpp"
-#include "client/transport/exchange.hpp"
+#include "net/http/exchange.hpp"
 #include "support/client_helpers.hpp"
 #include "support/mock_server.hpp"
 
@@ -151,6 +152,13 @@ TEST_F(Calls, AStreamIsHandedOverInBoundedPieces) {
     received += piece.size();
   }
   EXPECT_EQ(received, total);
+}
+
+TEST(RetryAfter, IsSecondsOrADateWithinADay) {
+  EXPECT_EQ(detail::parse_retry_after("7"), 7s);
+  EXPECT_EQ(detail::parse_retry_after("Sun, 06 Nov 1994 08:49:37 GMT"), 0s);
+  EXPECT_EQ(detail::parse_retry_after("Fri, 01 Jan 2100 00:00:00 GMT"), 24h);
+  for (const char* other : {"", "soon", "1.5"}) EXPECT_FALSE(detail::parse_retry_after(other)) << other;
 }
 
 TEST(Warnings, OnlyTheApiServersOwnAreRead) {

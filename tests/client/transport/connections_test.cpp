@@ -6,8 +6,8 @@
 #include <skeg/testing/relay.hpp>
 
 #include "client/requests/watch_stream.hpp"
-#include "client/transport/exchange.hpp"
-#include "client/transport/liveness.hpp"
+#include "net/http/exchange.hpp"
+#include "net/http/liveness.hpp"
 #include "support/client_helpers.hpp"
 #include "support/mock_server.hpp"
 

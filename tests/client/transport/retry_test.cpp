@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "client/requests/rate_limit.hpp"
-#include "client/transport/liveness.hpp"
+#include "net/http/liveness.hpp"
 
 namespace skeg::detail {
 namespace {

@@ -1,13 +1,12 @@
 #include "host/observe/probes.hpp"
 
-#include <array>
 #include <future>
 #include <stdexcept>
 
 #include <skeg/testing/relay.hpp>
 
 #include "fixture.hpp"
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 #include "support/client_helpers.hpp"
 
 namespace skeg::test {
@@ -137,9 +136,7 @@ std::unique_ptr<detail::Connection> send_to(const std::string& address, std::str
 std::string until_closed(detail::Connection& connection) {
   const detail::Instant deadline = detail::now() + 60s;
   std::string text;
-  std::array<char, 1024> piece{};
-  while (const std::size_t size = connection.read(piece.data(), piece.size(), deadline))
-    text.append(piece.data(), size);
+  while (connection.await_input(deadline)) text += connection.take();
   EXPECT_LT(detail::now(), deadline) << "the connection stayed open";
   return text;
 }

@@ -5,7 +5,7 @@
 
 #include "fixture.hpp"
 #include "net/server/http_server.hpp"
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 #include "support/client_helpers.hpp"
 #include "support/paths.hpp"
 

@@ -10,7 +10,7 @@
 #include <skeg/testing/cluster.hpp>
 #include <skeg/testing/relay.hpp>
 
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 #include "support/mock_server.hpp"
 #include "support/paths.hpp"
 

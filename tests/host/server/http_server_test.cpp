@@ -1,6 +1,5 @@
 #include "net/server/http_server.hpp"
 
-#include <array>
 #include <atomic>
 #include <csignal>
 #include <future>
@@ -8,7 +7,7 @@
 
 #include <gmock/gmock.h>
 
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 #include "support/mock_server.hpp"
 #include "testing/http_caller.hpp"
 
@@ -30,9 +29,8 @@ HttpResponse echo(const HttpRequest& request) { return {.body = request.body}; }
 /// Everything that the server says until it closes the connection.
 std::string read_to_end(Connection& connection) {
   std::string text;
-  std::array<char, 1024> buffer{};
   const auto limit = deadline();
-  while (const auto count = connection.read(buffer.data(), buffer.size(), limit)) text.append(buffer.data(), count);
+  while (connection.await_input(limit)) text += connection.take();
   EXPECT_LT(now(), limit) << "the connection stayed open";
   return text;
 }
@@ -88,6 +86,37 @@ TEST(HttpServer, RefusesAMalformedRequestAndHangsUp) {
   EXPECT_THAT(read_to_end(client), StartsWith("HTTP/1.1 400"));
 }
 
+TEST(HttpServer, RefusesEndlessHeadersAndAChunkedBodyPastTheLimit) {
+  const HttpServer server({.max_body = 10, .max_head = 1000}, echo);
+  const std::string chunked = "POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n";
+  for (const auto& [request, status] : {std::pair{"GET / HTTP/1.1\r\nX: " + std::string(2000, 'x'), "431"},
+                                        {chunked + "1;" + std::string(2000, 'x'), "431"},
+                                        {chunked + "6\r\nabcdef\r\n6\r\nabcdef\r\n", "413"}}) {
+    Connection client(connect_to_loopback(server.port()));
+    ASSERT_TRUE(client.write(request, deadline()));
+    EXPECT_THAT(read_to_end(client), StartsWith(std::string{"HTTP/1.1 "} + status));
+  }
+}
+
+TEST(HttpServer, AnswersRequestsThatCameTogetherInTurn) {
+  const HttpServer server({},
+                          [](const HttpRequest& request) { return HttpResponse{.body = "<" + request.body + ">"}; });
+  Connection client(connect_to_loopback(server.port()));
+  client.write(
+      "HEAD / HTTP/1.1\r\n\r\n"
+      "PUT / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 1\r\n\r\na"
+      "PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\nConnection: close\r\n\r\n1\r\nb\r\n0\r\n\r\n",
+      deadline());
+  EXPECT_THAT(read_to_end(client),
+              ::testing::MatchesRegex("HTTP/1.1 200[^<]*Content-Length: 2\r\n\r\nHTTP/1.1 100[^<]*<a>[^<]*<b>"));
+}
+
+TEST(HttpServer, SendsNoHeaderThatWouldPassForTwo) {
+  const HttpServer server(
+      {}, [](const HttpRequest& request) { return HttpResponse{.headers = {{"Location", request.parameter("to")}}}; });
+  EXPECT_THROW(caller_of(server).fetch({.target = "/?to=a%0D%0ASet-Cookie:+b"}), Error);
+}
+
 TEST(HttpServer, DropsAClientThatTricklesItsRequest) {
   const HttpServer server({.io_timeout = 300ms}, echo);
   Connection client(connect_to_loopback(server.port()));
@@ -135,8 +164,7 @@ TEST(HttpServer, TellsTheHandlerWhenTheClientHangsUp) {
 TEST(HttpServer, LetsAHandlerTakeOverTheConnection) {
   const HttpServer server({}, [](const HttpRequest&) {
     return HttpResponse{.take_over = [](Connection& connection) {
-      char byte = 0;
-      if (connection.read(&byte, 1, deadline()) == 1) connection.write(std::string(3, byte), deadline());
+      if (connection.await_input(deadline())) connection.write(std::string(3, connection.take().front()), deadline());
     }};
   });
   Connection client(connect_to_loopback(server.port()));

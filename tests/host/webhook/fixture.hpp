@@ -14,7 +14,7 @@
 #include <skeg/testing/eventually.hpp>
 
 #include "host/webhook/server.hpp"
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 
 namespace skeg::test {
 

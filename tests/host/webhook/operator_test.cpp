@@ -6,7 +6,7 @@
 
 #include "fixture.hpp"
 #include "host/crds.hpp"
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 #include "support/paths.hpp"
 #include "testing/http_caller.hpp"
 

@@ -10,7 +10,7 @@
 #include "fixture.hpp"
 #include "host/crds.hpp"
 #include "host/webhook/certificate_secret.hpp"
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 #include "support/client_helpers.hpp"
 #include "support/system/scratch_folder.hpp"
 

@@ -2,7 +2,7 @@
 #include <skeg/model/crd.hpp>
 #include <skeg/model/yaml.hpp>
 
-#include "net/server/socket.hpp"
+#include "net/socket.hpp"
 #include "operators/kudo/fixture.hpp"
 #include "support/paths.hpp"
 

@@ -72,7 +72,8 @@ TEST(InstalledPackage, HasProgramsThatNeedOnlyTheSystemAndThePackage) {
   for (const std::string program : {"skeg", "skeg-bundles", "skeg-plans", "kubectl-kudo"}) {
     const auto loaded = workshop.bash(R"(unset LD_LIBRARY_PATH; "moved/bin/$1" --help; ldd "moved/bin/$1")", {program});
     EXPECT_EQ(loaded.exit_code, 0) << program << loaded.errors;
-    EXPECT_THAT(loaded.output, HasSubstr("/moved/bin/../lib/skeg/libcurl")) << program;
+    EXPECT_THAT(loaded.output, HasSubstr("/moved/bin/../lib/skeg/libnghttp2")) << program;
+    EXPECT_EQ(loaded.output.find("libcurl") == std::string::npos, program.starts_with("skeg-")) << program;
     EXPECT_THAT(loaded.output, Not(HasSubstr(std::filesystem::path(SKEG_CXX).parent_path().parent_path().string())));
   }
 }
