@@ -59,14 +59,15 @@ bool is_setup_error(const std::exception_ptr& error) {
   }
 }
 
-Reflector::Reflector(Client client, LoopThread& thread, Intake& intake, ReflectorSink& sink,
+Reflector::Reflector(Client client, std::shared_ptr<LoopThread> thread, Intake& intake, ReflectorSink& sink,
                      const ListWatch::Options& options)
     : client_(std::move(client)),
       intake_(intake),
       sink_(sink),
       query_(query_for(intake.scope())),
       machine_(options),
-      task_(thread, [this] { return advance(); }),
+      thread_(std::move(thread)),
+      task_(*thread_, [this] { return advance(); }),
       on_stop_(stop_token_of(client_), [this] { task_.wake(); }) {
   task_.wake();
 }
@@ -235,7 +236,7 @@ void Reflector::fail() {
   const std::string text = current_exception_text();
   if (routine) {
     Log().debug("listing {} again: {}", intake_.scope().str(), text);
-  } else if (worked_once_ && logged_failure_ != text) {
+  } else if (worked_once_ && sink_.wants_outages_logged() && logged_failure_ != text) {
     Log().warning("the watch of {} is broken, and will be retried: {}", intake_.scope().str(), text);
     logged_failure_ = text;
   }

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <vector>
@@ -31,6 +32,7 @@ class ReflectorSink {
 
   /// `error` is why the watch is broken, if it is and that is known.
   virtual void report(const Freshness& freshness, const std::exception_ptr& error) = 0;
+  virtual bool wants_outages_logged() const { return true; }
 };
 
 /// What a reflector of this scope asks the server for.
@@ -44,8 +46,9 @@ bool is_setup_error(const std::exception_ptr& error);
 /// number can share a thread.
 class Reflector {
  public:
-  /// `thread` waits on the client's `background_loop`. It, `intake` and `sink` must outlive this.
-  Reflector(Client client, LoopThread& thread, Intake& intake, ReflectorSink& sink, const ListWatch::Options& options);
+  /// `thread` is a watch thread of the client. `intake` and `sink` must outlive this.
+  Reflector(Client client, std::shared_ptr<LoopThread> thread, Intake& intake, ReflectorSink& sink,
+            const ListWatch::Options& options);
   ~Reflector() { task_.stop(); }
   Reflector(const Reflector&) = delete;
   Reflector& operator=(const Reflector&) = delete;
@@ -79,6 +82,7 @@ class Reflector {
   bool worked_once_ = false;  // Before that, whoever waits for the first list reports a failure.
   std::string logged_failure_;
   std::atomic<bool> relist_wanted_ = false;
+  const std::shared_ptr<LoopThread> thread_;
   LoopThread::Task task_;
 
   // The step under way. Its request wakes the task, and so is declared after it.

@@ -35,7 +35,8 @@ class LiveCache final : public WatcherCore, ReflectorSink {
   }
 
   void start() override {
-    reflector_.emplace(client_, thread_.emplace(background_loop(client_)), intake_, static_cast<ReflectorSink&>(*this),
+    // The user's callback may take its time.
+    reflector_.emplace(client_, own_watch_thread(client_), intake_, static_cast<ReflectorSink&>(*this),
                        ListWatch::Options{});
   }
 
@@ -176,7 +177,6 @@ class LiveCache final : public WatcherCore, ReflectorSink {
   bool synced_ = false;
   std::exception_ptr error_;
 
-  std::optional<LoopThread> thread_;    // Its own, as the user's callback may take its time.
   std::optional<Reflector> reflector_;  // Last, so that it ends first.
 };
 

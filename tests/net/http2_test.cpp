@@ -150,7 +150,7 @@ TEST_F(BadReplies, AReplyWithoutAStatus) {
   const auto headless = [](const Request& request) {
     return frame(NGHTTP2_HEADERS, NGHTTP2_FLAG_END_HEADERS, request.stream, literal_header("a", "b"));
   };
-  EXPECT_THAT(error_of(headless, true), HasSubstr("PROTOCOL_ERROR"));
+  EXPECT_THAT(error_of(headless, false), HasSubstr("PROTOCOL_ERROR"));
 }
 
 TEST_F(BadReplies, ABodyPastTheLimitPlainOrPacked) {

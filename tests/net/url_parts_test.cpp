@@ -30,7 +30,8 @@ TEST(Urls, GiveBackAnyTextThatWasEscaped) {
     query += '=';
     append_escaped(query, value);
     RC_ASSERT(percent_decoded(query) == name + "=" + value);
-    RC_ASSERT(bool{split_query(query + "&" + query) == decltype(split_query("")){{name, value}, {name, value}}});
+    const std::multimap<std::string, std::string> twice{{name, value}, {name, value}};
+    RC_ASSERT(bool{split_query(query + "&" + query) == twice});
   });
   EXPECT_EQ(percent_decoded("%4%zz%+1%"), "%4%zz%+1%");
   EXPECT_EQ(split_query("a=b+c").begin()->second, "b c");

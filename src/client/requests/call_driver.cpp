@@ -231,8 +231,12 @@ CallDriver::Miss CallDriver::refused(std::string_view body) const {
           .blames_credentials = head.status == 401};
 }
 
-std::shared_ptr<Loop> background_loop(const Client& client) {
-  return View::of(client).session->transport().streams().loop();
+std::shared_ptr<LoopThread> shared_watch_thread(const Client& client) {
+  return View::of(client).session->watch_thread();
+}
+
+std::shared_ptr<LoopThread> own_watch_thread(const Client& client) {
+  return std::make_shared<LoopThread>(View::of(client).session->transport().streams().loop());
 }
 
 BackgroundCall::BackgroundCall(Client client, Call call, std::function<void()> on_progress)

@@ -12,7 +12,7 @@
 namespace skeg::detail {
 
 class Exchange;
-class Loop;
+class LoopThread;
 class NetFailure;
 class Pool;
 struct View;
@@ -20,8 +20,8 @@ struct View;
 /// Carries out one call that is complete: its rate limit, credentials, attempts and retries. Throws as `send` does.
 class CallDriver {
  public:
-  /// The client and the call must outlive it. With `on_progress` it is driven by `advance`, on a thread that waits on
-  /// `background_loop`, under whose lock that function is called.
+  /// The client and the call must outlive it. With `on_progress` it is driven by `advance` on a watch thread, under
+  /// whose loop's lock that function is called.
   CallDriver(const Client& client, const Call& call, std::function<void()> on_progress = {});
   ~CallDriver();
   CallDriver(const CallDriver&) = delete;
@@ -80,8 +80,10 @@ class CallDriver {
   std::unique_ptr<Exchange> exchange_;
 };
 
-/// The loop of a client's streams, and of its calls that are driven by `CallDriver::advance`.
-std::shared_ptr<Loop> background_loop(const Client& client);
+/// A thread for a client's background calls and streams, which runs for as long as somebody holds it. Share it where
+/// nothing on it waits: of two threads, one would read for the other, and have to wake it for every event.
+std::shared_ptr<LoopThread> shared_watch_thread(const Client& client);
+std::shared_ptr<LoopThread> own_watch_thread(const Client& client);
 
 /// A call for a thread that must not wait. It passes through no interceptor.
 class BackgroundCall {

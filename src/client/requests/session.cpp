@@ -35,6 +35,13 @@ std::optional<Instant> Session::reserve_turn(Instant deadline) {
   return rate_limit_->reserve(now(), deadline);
 }
 
+std::shared_ptr<LoopThread> Session::watch_thread() {
+  const std::lock_guard lock{mutex_};
+  std::shared_ptr<LoopThread> thread = watch_thread_.lock();
+  if (!thread) watch_thread_ = thread = std::make_shared<LoopThread>(transport_.streams().loop());
+  return thread;
+}
+
 void Session::warn(const std::string& text) {
   if (options_.on_warning) {
     options_.on_warning(text);

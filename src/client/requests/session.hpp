@@ -14,6 +14,7 @@
 #include "client/requests/rate_limit.hpp"
 #include "client/requests/wire_request.hpp"
 #include "client/transport/transport.hpp"
+#include "net/link/loop_thread.hpp"
 
 namespace skeg::detail {
 
@@ -33,6 +34,9 @@ class Session {
   /// When a request may go under the rate limit; nothing if that is after `deadline`.
   std::optional<Instant> reserve_turn(Instant deadline);
 
+  /// As `shared_watch_thread`.
+  std::shared_ptr<LoopThread> watch_thread();
+
   void warn(const std::string& text);
 
  private:
@@ -45,6 +49,7 @@ class Session {
   std::mutex mutex_;
   std::optional<RateLimit> rate_limit_;
   std::unordered_set<std::string> warned_;
+  std::weak_ptr<LoopThread> watch_thread_;
 };
 
 /// What one `Client` is. It never changes.

@@ -92,7 +92,6 @@ WatchSource& Hub::open(const Scope& scope) {
 void Hub::start(std::function<void()> on_startable) {
   const std::scoped_lock threads(threads_mutex_);
   on_startable_ = std::move(on_startable);
-  if (!watch_thread_) watch_thread_.emplace(background_loop(client_));
   with_engine([&](Engine&) { running_ = true; });
   for (WatchSource* source : all_sources()) start_reflector(*source);
 }
@@ -222,7 +221,7 @@ std::vector<WatchSource*> Hub::all_sources() {
 }
 
 void Hub::start_reflector(WatchSource& source) {
-  source.reflector_ = std::make_unique<Reflector>(client_, *watch_thread_, source.intake_,
+  source.reflector_ = std::make_unique<Reflector>(client_, shared_watch_thread(client_), source.intake_,
                                                   static_cast<ReflectorSink&>(source), watch_options_);
 }
 

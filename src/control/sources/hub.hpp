@@ -128,7 +128,6 @@ class Hub {
   Client client_;
   ListWatch::Options watch_options_;
   std::function<void()> on_startable_;
-  std::optional<LoopThread> watch_thread_;  // From `start` on. All reflectors share it.
 
   // Each of these two is taken before `mutex_`.
   std::mutex threads_mutex_;

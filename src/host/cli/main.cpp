@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
 #include <skeg/host/operator.hpp>
 
 #include "cache/shrinkage.hpp"
+#include "host/cli/code_pages.hpp"
 #include "host/cli/command_line.hpp"
 #include "host/instance.hpp"
 #include "host/manifests/manifests.hpp"
@@ -47,12 +49,13 @@ void set_up_logging(const Invocation& command) {
   std::_Exit(exit_failure);
 }
 
-// Each thread's heap would otherwise stay as large as it ever was, and their sum would creep up for hours.
-void trim_heap_until(const std::stop_token& stop) {
-  while (true) {
-    sleep_until(now() + std::chrono::minutes{1}, stop);
-    if (stop.stop_requested()) return;
+// Each thread's heap would otherwise stay as large as it ever was, and their sum would creep up for hours. The first
+// rounds come sooner, as the start goes on for a while in the background.
+void shrink_until(const std::stop_token& stop) {
+  for (std::chrono::seconds pause{2}; !stop.stop_requested(); pause = std::min(pause * 5, std::chrono::seconds{60})) {
     give_back_memory();
+    release_code_pages();
+    sleep_until(now() + pause, stop);
   }
 }
 
@@ -61,7 +64,7 @@ void run(const OperatorSpec& spec, const OperatorOptions& options) {
   Instance instance(spec, options);
   try {
     instance.start(signals.token());
-    trim_heap_until(signals.token());
+    shrink_until(signals.token());
   } catch (const Cancelled&) {
     if (!signals.token().stop_requested()) throw;
   }

@@ -7,8 +7,8 @@
 
 namespace skeg::detail {
 
-bool FinalizedKind::is_held(const ObjectMeta& object) const {
-  return std::ranges::any_of(object.finalizers, [&](const std::string& name) { return finalizers.contains(name); });
+bool FinalizedKind::is_held(const std::vector<std::string>& object_finalizers) const {
+  return std::ranges::any_of(object_finalizers, [&](const std::string& name) { return finalizers.contains(name); });
 }
 
 Protection protection_of(const OperatorSpec& spec, const std::string& home, const std::vector<std::string>& watched) {

@@ -21,7 +21,7 @@ struct FinalizedKind {
   Resource resource{};
   std::set<std::string> finalizers{};
 
-  bool is_held(const ObjectMeta& object) const;
+  bool is_held(const std::vector<std::string>& object_finalizers) const;
 };
 
 /// Where the operator protects its Role and RoleBinding, and for which objects.

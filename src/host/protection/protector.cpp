@@ -1,45 +1,28 @@
 #include "host/protection/protector.hpp"
 
-#include <condition_variable>
+#include <algorithm>
+#include <atomic>
 #include <exception>
-#include <functional>
-#include <mutex>
-#include <thread>
+#include <optional>
 #include <utility>
 
 #include <skeg/client/log.hpp>
 #include <skeg/k8s/rbac/v1.hpp>
 
+#include "cache/change_watch.hpp"
 #include "host/protection/role_finalizers.hpp"
 #include "support/backoff.hpp"
 #include "support/exception_text.hpp"
-#include "support/sleep.hpp"
 
 namespace skeg::detail {
 namespace {
 
 constexpr std::chrono::seconds time_for_last_update{2};
 constexpr Backoff protection_backoff{std::chrono::milliseconds{250}, std::chrono::minutes{1}};
-// After a restore of etcd a resumed watch can be silent, so each starts afresh now and then.
-constexpr std::chrono::minutes protection_watch_length{30};
 // Two releases with different finalizers disagree during a rollout, and would undo each other at full speed.
 constexpr std::chrono::milliseconds pause_after_role_write{200};
-
-/// Says of each change whether it calls for an update.
-using ChangeTest = std::function<bool(const Change<ObjectMeta>&)>;
-
-/// Passes a change when it gives the kind its first held object, or takes away the last.
-ChangeTest first_or_last_held(const FinalizedKind& kind) {
-  return [&kind, held = std::set<std::string>()](const Change<ObjectMeta>& change) mutable {
-    const bool was_empty = held.empty();
-    if (change.type != ChangeType::deleted && kind.is_held(change.object)) {
-      held.insert(change.object.name);
-    } else {
-      held.erase(change.object.name);
-    }
-    return held.empty() != was_empty;
-  };
-}
+// More than one, so that a namespace whose requests hang does not hold up the rest.
+constexpr std::size_t most_protection_workers = 4;
 
 /// Whether it lasts until somebody acts. An outage is for the caches to report.
 bool is_lasting_refusal(const std::exception_ptr& failure) {
@@ -54,141 +37,139 @@ bool is_lasting_refusal(const std::exception_ptr& failure) {
 
 }  // namespace
 
-/// Looks after one namespace.
-class Protector::Worker {
+/// One namespace: its watches, and when it needs an update.
+class Protector::Site {
  public:
-  Worker(const Client& client, Protection protection)
-      : client_(client.with_stop_token(cancel_.get_token())),
-        protection_(std::move(protection)),
-        thread_([this](const std::stop_token& stop) { run(stop); }) {}
+  Site(Protector& owner, Client client)
+      : owner_(owner),
+        client_(std::move(client)),
+        role_(client_, watch_of(resource_of<k8s::rbac::v1::Role>(), owner.protection_.role_name)),
+        binding_(client_, watch_of(resource_of<k8s::rbac::v1::RoleBinding>(), owner.protection_.role_name)) {}
 
-  void ask_to_end() { thread_.request_stop(); }
+  // These need the owner's lock.
 
-  void end_by(Instant deadline) {
-    std::unique_lock lock(mutex_);
-    changed_.wait_until(lock, deadline, [&] { return ended_; });
-    lock.unlock();
-    cancel_.request_stop();
+  Instant due() const {
+    if (busy_) return Instant::max();
+    // The last passes may have added or removed a finalizer that the watches have yet to show.
+    if (owner_.ending_) return has_ended() ? Instant::max() : Instant{};
+    return changed_ && role_.has_listed() && binding_.has_listed() ? not_before_ : Instant::max();
+  }
+
+  bool has_ended() const { return !busy_ && (idle_ || had_last_update_); }
+
+  void claim() {
+    busy_ = true;
+    changed_ = false;
+    had_last_update_ = owner_.ending_;
+  }
+
+  /// For the worker that has claimed it, without the lock.
+  void update() {
+    std::optional<RoleUpdate> result;
+    try {
+      result = update_role_finalizers(client_, owner_.protection_);
+      watch_objects(result->in_force);
+    } catch (...) {
+      complain(std::current_exception());
+    }
+    const std::scoped_lock lock(owner_.mutex_);
+    failures_ = result ? 0 : failures_ + 1;
+    if (result) {
+      idle_ = !result->in_force;
+      not_before_ = result->wrote ? now() + pause_after_role_write : now();
+    } else {
+      changed_ = true;
+      not_before_ = now() + protection_backoff.delay(failures_, jitter());
+    }
+    busy_ = false;
+    owner_.changed_.notify_all();
   }
 
  private:
-  /// What the watches of one attempt have to tell.
-  struct News {
-    bool update_due = false;
-    bool watch_ended = false;
-    std::exception_ptr failure{};
-  };
-
-  void run(const std::stop_token& stop) {
-    for (unsigned failures = 1; !stop.stop_requested(); ++failures) {
-      const Instant began = now();
-      attempt([&] { follow(stop); });
-      if (now() - began > protection_backoff.cap) failures = 1;
-      sleep_until(now() + protection_backoff.delay(failures, jitter()), stop);
-    }
-    // The last passes may have added or removed a finalizer that the watches have yet to show.
-    if (!idle_) attempt([&] { update_role_finalizers(client_, protection_); });
-    tell([&] { ended_ = true; });
+  ChangeWatch::Options watch_of(const Resource& resource, const std::string& name) {
+    const auto on_change = [this] {
+      const std::scoped_lock lock(owner_.mutex_);
+      changed_ = true;
+      owner_.changed_.notify_all();
+    };
+    return {.resource = resource,
+            .name = name,
+            .on_change = on_change,
+            .on_failure = [this](const std::exception_ptr& failure) { complain(failure); }};
   }
 
-  void attempt(const std::function<void()>& action) {
-    try {
-      action();
-    } catch (...) {
-      const std::string text = format("cannot protect the Role {}/{} from the deletion of its namespace: {}",
-                                      client_.default_namespace(), protection_.role_name, current_exception_text());
-      if (is_lasting_refusal(std::current_exception()) && !std::exchange(warned_, true)) {
-        Log().warning("{}; the output of `manifests` has the rights for that", text);
-      } else {
-        Log().debug("{}", text);
-      }
+  // An operator whose rights come from elsewhere does not pay for these watches.
+  void watch_objects(bool wanted) {
+    if (!wanted) objects_.clear();
+    if (!wanted || !objects_.empty()) return;
+    for (const FinalizedKind& kind : owner_.protection_.kinds) {
+      ChangeWatch::Options options = watch_of(kind.resource, "");
+      options.counts = [&kind](const Record& object) { return kind.is_held(object.finalizers); };
+      objects_.emplace_back(client_, std::move(options));
     }
   }
 
-  /// Updates after each change that matters, until a watch ends or `stop` fires.
-  void follow(const std::stop_token& stop) {
-    news_ = {.update_due = true};
-    const FieldSelector named =
-        FieldSelector{}.where("metadata.name", FieldSelector::Op::equals, protection_.role_name);
-    const ChangeTest any = [](const Change<ObjectMeta>&) { return true; };
-    const std::jthread role = watch(resource_of<k8s::rbac::v1::Role>(), named, any);
-    const std::jthread binding = watch(resource_of<k8s::rbac::v1::RoleBinding>(), named, any);
-    std::vector<std::jthread> objects;
-    while (await_change(stop)) {
-      const RoleUpdate update = update_role_finalizers(client_, protection_);
-      idle_ = !update.in_force;
-      if (idle_) {
-        objects.clear();  // An operator whose rights come from elsewhere does not pay for these watches.
-      } else if (objects.empty()) {
-        for (const FinalizedKind& kind : protection_.kinds) {
-          objects.push_back(watch(kind.resource, {}, first_or_last_held(kind)));
-        }
-        tell([&] { news_.update_due = true; });  // The last held object may have gone before they began.
-      }
-      if (update.wrote) sleep_until(now() + pause_after_role_write, stop);
+  void complain(const std::exception_ptr& failure) {
+    const std::string text = format("cannot protect the Role {}/{} from the deletion of its namespace: {}",
+                                    client_.default_namespace(), owner_.protection_.role_name, exception_text(failure));
+    if (is_lasting_refusal(failure) && !warned_.exchange(true)) {
+      Log().warning("{}; the output of `manifests` has the rights for that", text);
+    } else {
+      Log().debug("{}", text);
     }
   }
 
-  bool await_change(const std::stop_token& stop) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, stop, [&] { return news_.update_due || news_.watch_ended; });
-    if (stop.stop_requested()) return false;
-    if (news_.failure) std::rethrow_exception(news_.failure);
-    news_.update_due = false;
-    return !news_.watch_ended;
-  }
-
-  /// Returns once the watch is open, so that an update which follows misses nothing.
-  std::jthread watch(const Resource& resource, const FieldSelector& fields, ChangeTest matters) {
-    std::stop_source close;
-    auto changes = client_.with_stop_token(close.get_token())
-                       .of(resource)
-                       .watch_metadata({.fields = fields, .duration = protection_watch_length});
-    return std::jthread(
-        [this, close, changes = std::move(changes), matters = std::move(matters)](const std::stop_token& stop) mutable {
-          const std::stop_callback on_stop(stop, [&] { close.request_stop(); });
-          std::exception_ptr failure;
-          try {
-            for (const Change<ObjectMeta>& change : changes) {
-              if (matters(change)) tell([&] { news_.update_due = true; });
-            }
-          } catch (...) {
-            failure = std::current_exception();
-          }
-          if (!stop.stop_requested()) tell([&] { news_ = {.watch_ended = true, .failure = failure}; });
-        });
-  }
-
-  void tell(const std::function<void()>& change) {
-    const std::scoped_lock lock(mutex_);
-    change();
-    changed_.notify_all();
-  }
-
-  std::stop_source cancel_;
+  Protector& owner_;
   const Client client_;
-  const Protection protection_;
-  bool idle_ = false;  ///< The latest update found no Role and RoleBinding in force.
-  bool warned_ = false;
+  std::atomic<bool> warned_ = false;
 
-  std::mutex mutex_;
-  std::condition_variable_any changed_;
-  News news_;
-  bool ended_ = false;
-  std::jthread thread_;
+  bool changed_ = false;
+  bool busy_ = false;
+  bool idle_ = false;  ///< The latest update found no Role and RoleBinding in force.
+  bool had_last_update_ = false;
+  unsigned failures_ = 0;
+  Instant not_before_{};
+
+  ChangeWatch role_;
+  ChangeWatch binding_;
+  std::list<ChangeWatch> objects_;
 };
 
-Protector::Protector(const Client& client, const Protection& protection) {
-  workers_.reserve(protection.namespaces.size());
-  for (const std::string& name : protection.namespaces) {
-    workers_.push_back(std::make_unique<Worker>(client.in(name), protection));
+Protector::Protector(const Client& client, const Protection& protection) : protection_(protection) {
+  const Client cancellable = client.with_stop_token(cancel_.get_token());
+  for (const std::string& name : protection.namespaces) sites_.emplace_back(*this, cancellable.in(name));
+  while (workers_.size() < std::min(sites_.size(), most_protection_workers)) {
+    workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
   }
 }
 
 Protector::~Protector() {
-  const Instant deadline = now() + time_for_last_update;
-  for (const auto& worker : workers_) worker->ask_to_end();
-  for (const auto& worker : workers_) worker->end_by(deadline);
+  std::unique_lock lock(mutex_);
+  ending_ = true;
+  changed_.notify_all();
+  changed_.wait_for(lock, time_for_last_update, [&] { return std::ranges::all_of(sites_, &Site::has_ended); });
+  lock.unlock();
+  cancel_.request_stop();
+}
+
+void Protector::work(const std::stop_token& stop) {
+  while (Site* site = await_due_site(stop)) site->update();
+}
+
+Protector::Site* Protector::await_due_site(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  const auto first = [&] { return std::ranges::min_element(sites_, {}, &Site::due); };
+  while (!stop.stop_requested()) {
+    const auto site = first();
+    const Instant due = site->due();
+    if (due <= now()) {
+      site->claim();
+      return &*site;
+    }
+    const auto has_earlier = [&] { return first()->due() < due; };
+    due == Instant::max() ? changed_.wait(lock, stop, has_earlier) : changed_.wait_until(lock, stop, due, has_earlier);
+  }
+  return nullptr;
 }
 
 }  // namespace skeg::detail

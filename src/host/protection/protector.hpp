@@ -1,6 +1,9 @@
 #pragma once
 
-#include <memory>
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <thread>
 #include <vector>
 
 #include <skeg/client/client.hpp>
@@ -23,8 +26,19 @@ class Protector {
   ~Protector();
 
  private:
-  class Worker;
-  std::vector<std::unique_ptr<Worker>> workers_;
+  class Site;
+
+  void work(const std::stop_token& stop);
+  Site* await_due_site(const std::stop_token& stop);
+
+  const Protection protection_;
+  std::stop_source cancel_;
+
+  std::mutex mutex_;  // It guards the sites' schedules too.
+  std::condition_variable_any changed_;
+  bool ending_ = false;
+  std::list<Site> sites_;
+  std::vector<std::jthread> workers_;
 };
 
 }  // namespace skeg::detail

@@ -19,7 +19,7 @@ bool is_revoked(const Client& client, const ObjectMeta& grant) {
 bool has_held_object(const Client& client, const FinalizedKind& kind) {
   try {
     for (const ObjectMeta& object : client.of(kind.resource).list_metadata()) {
-      if (kind.is_held(object)) return true;
+      if (kind.is_held(object.finalizers)) return true;
     }
   } catch (const ApiError& error) {
     // Rights that do not even show the objects are of no use for finalizing them.

@@ -123,7 +123,7 @@ void WebhookServer::start(const std::stop_token& stop) {
 void WebhookServer::stop() {
   file_poller_ = {};
   upkeep_ = {};
-  watchers_.clear();
+  watches_.clear();
   port_ = 0;
   if (listener_) listener_->stop(stop_grace);
   listener_.reset();
@@ -183,7 +183,7 @@ void WebhookServer::reconcile(const Client& client) {
   const bool own_certificate = folder_.empty();
   // Whoever provides the files then keeps the bundle too, and the operator needs no rights.
   if (!own_certificate && site_.url.empty() && site().ca_bundle.empty()) return;
-  if (watchers_.empty()) {
+  if (watches_.empty()) {
     if (own_certificate) watch(secret_resource, webhook_secret_name(spec_));
     for (const Registration::Holder& holder : registration_.holders()) watch(holder.resource, holder.name);
   }
@@ -198,10 +198,8 @@ void WebhookServer::reconcile(const Client& client) {
 }
 
 void WebhookServer::watch(const Resource& resource, const std::string& name) {
-  watchers_.emplace_back(
-      client_.of(resource),
-      WatcherOptions<Object>{.fields = FieldSelector().where("metadata.name", FieldSelector::Op::equals, name),
-                             .on_change = [this](const Object*, const Object*) { wake(); }});
+  watches_.emplace_back(client_,
+                        ChangeWatch::Options{.resource = resource, .name = name, .on_change = [this] { wake(); }});
 }
 
 void WebhookServer::wake() {

@@ -11,9 +11,9 @@
 #include <thread>
 #include <vector>
 
-#include <skeg/cache/watcher.hpp>
 #include <skeg/host/options.hpp>
 
+#include "cache/change_watch.hpp"
 #include "host/webhook/registration.hpp"
 #include "host/webhook/rotation.hpp"
 #include "host/webhook/router.hpp"
@@ -83,7 +83,7 @@ class WebhookServer {
   Rotation rotation_;
   Registration registration_;
   KeyPair presented_;
-  std::list<Watcher<Object>> watchers_;
+  std::list<ChangeWatch> watches_;
 
   std::optional<HttpServer> listener_;
   std::atomic<std::uint16_t> port_ = 0;

@@ -2,7 +2,7 @@
 #include <future>
 
 #include "client/pods/fixture.hpp"
-#include "support/connect_proxy.hpp"
+#include "support/tunnel_proxy.hpp"
 
 namespace skeg::test {
 namespace {
@@ -95,7 +95,7 @@ TEST_F(Exec, NamesBadCredentialsAndAnUntrustedServer) {
 
 TEST_F(Exec, GoesThroughAProxyAndHonoursTheTlsServerName) {
   Config config = cluster().config();
-  const ConnectProxy proxy{static_cast<std::uint16_t>(std::stoi(config.server.substr(config.server.rfind(':') + 1)))};
+  const TunnelProxy proxy{static_cast<std::uint16_t>(std::stoi(config.server.substr(config.server.rfind(':') + 1)))};
   config.proxy_url = "http://" + proxy.address();
   config.tls.server_name = "localhost";
   EXPECT_EQ(exec(Client{config}, pod_, {"cat"}, {.input = "hi"}).output, "hi");

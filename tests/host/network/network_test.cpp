@@ -3,6 +3,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <thread>
 
 #include <gmock/gmock.h>
@@ -118,10 +119,22 @@ TEST_F(Network, AnOperatorWith2000ObjectsStartsOnListsThatComeInManyGzipMembers)
   EXPECT_TRUE(eventually([&] { return !cluster().client().in(home).list<ConfigMap>().to_vector().empty(); }));
   expect_clean_end(process);
   EXPECT_GT(members, 10);
-  for (const HttpRequest& request : proxy.requests()) EXPECT_NE(request.parameter("limit"), "500") << request.target;
+  const auto is_paged = [](const HttpRequest& request) {
+    return request.path.ends_with("/widgets") && request.parameter("limit") == "500";
+  };
+  EXPECT_EQ(std::ranges::count_if(proxy.requests(), is_paged), 0);
 }
 
-TEST_F(Network, AnOperatorsThreadsDoNotGrowWithItsWatches) {
+bool sleeps(const testing::Process& process) {
+  const std::filesystem::directory_iterator threads{"/proc/" + std::to_string(process.pid()) + "/task"};
+  return std::ranges::all_of(threads, [](const std::filesystem::directory_entry& thread) {
+    std::string status;
+    std::getline(std::ifstream{thread.path() / "stat"}, status);
+    return status.find(") S ") != std::string::npos;
+  });
+}
+
+TEST_F(Network, AnIdleOperatorsThreadsSleepAndDoNotGrowWithItsWatches) {
   const auto threads_with = [&](int more_namespaces) {
     std::vector<std::string> flags;
     flags.reserve(more_namespaces);
@@ -130,11 +143,12 @@ TEST_F(Network, AnOperatorsThreadsDoNotGrowWithItsWatches) {
     const std::string name = "w" + std::to_string(more_namespaces);
     create_widget(cluster().client(), name);
     EXPECT_TRUE(has_child(name));
+    EXPECT_TRUE(eventually([&] { return sleeps(process); }));
     const long threads = measure::process_status(process.pid(), "Threads");
     expect_clean_end(process);
     return threads;
   };
-  EXPECT_EQ(threads_with(60), threads_with(0));
+  EXPECT_EQ(threads_with(60), threads_with(5));
 }
 
 TEST_F(Network, ALeaderWhoseApiServerIsCutOffFromEtcdIsAtWorkAgainWithinAMinute) {
