@@ -7,6 +7,8 @@
 #include <malloc.h>
 #endif
 
+#include "support/system/environment.hpp"
+
 namespace skeg::detail {
 namespace {
 
@@ -30,6 +32,12 @@ bool Shrinkage::removed() {
   if (++lost_ < std::max(fewest_worth_returning, held_ / 4)) return false;
   lost_ = 0;
   return true;
+}
+
+void share_one_heap() {
+#ifdef __GLIBC__
+  if (process_environment("MALLOC_ARENA_MAX").empty()) mallopt(M_ARENA_MAX, 1);
+#endif
 }
 
 void give_back_memory() {

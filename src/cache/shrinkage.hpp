@@ -23,4 +23,8 @@ class Shrinkage {
 /// Returns the free pages of the heap to the system. By itself glibc returns only those at the end of a heap.
 void give_back_memory();
 
+/// Makes all threads use one heap, unless `MALLOC_ARENA_MAX` says otherwise. glibc would give each its own, and grow
+/// those by a system call for each page. Call it before there are other threads.
+void share_one_heap();
+
 }  // namespace skeg::detail

@@ -49,8 +49,7 @@ void set_up_logging(const Invocation& command) {
   std::_Exit(exit_failure);
 }
 
-// Each thread's heap would otherwise stay as large as it ever was, and their sum would creep up for hours. The first
-// rounds come sooner, as the start goes on for a while in the background.
+// The heap would otherwise stay as large as it ever was. The first rounds come sooner, as the start goes on for a while in the background.
 void shrink_until(const std::stop_token& stop) {
   for (std::chrono::seconds pause{2}; !stop.stop_requested(); pause = std::min(pause * 5, std::chrono::seconds{60})) {
     give_back_memory();
@@ -60,6 +59,7 @@ void shrink_until(const std::stop_token& stop) {
 }
 
 void run(const OperatorSpec& spec, const OperatorOptions& options) {
+  share_one_heap();
   const StopSignals signals;
   Instance instance(spec, options);
   try {
