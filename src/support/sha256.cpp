@@ -21,7 +21,9 @@ struct Sha256::State {
 };
 
 Sha256::Sha256(std::string_view bytes) : state_(std::make_unique<State>()) {
-  check_digest_step(state_->context && EVP_DigestInit_ex(state_->context.get(), EVP_sha256(), nullptr) == 1);
+  static const EVP_MD* const sha256 =
+      EVP_MD_fetch(nullptr, "SHA256", nullptr);  // `EVP_sha256` looks it up on each use.
+  check_digest_step(state_->context && EVP_DigestInit_ex(state_->context.get(), sha256, nullptr) == 1);
   add(bytes);
 }
 

@@ -2,12 +2,15 @@
 
 #include <unistd.h>
 
+#include <skeg/client/pod.hpp>
+
 #include "client/requests/reply_stream.hpp"
 #include "measure/readings.hpp"
 #include "support/client_helpers.hpp"
 #include "support/gzip.hpp"
 #include "support/mock_server.hpp"
 #include "support/text/base64.hpp"
+#include "support/tunnel_proxy.hpp"
 
 namespace skeg::test {
 namespace {
@@ -60,6 +63,24 @@ TEST_F(Http1, ABodyMayEndWithTheConnectionButNotWithACut) {
     connection.write("HTTP/1.0 200 OK\r\n\r\nsome", detail::Instant::max());
   }});
   EXPECT_THROW(get(), TransportError);
+}
+
+TEST_F(Http1, ALogWhoseGzipIsCutShortIsNotTakenForWhole) {
+  const std::string packed = gzipped("all of it");
+  mock.enqueue({.headers = {{"Content-Encoding", "gzip"}}, .body = packed.substr(0, packed.size() / 2)});
+  EXPECT_THAT(thrown<TransportError>([&] { read_logs(client, "web"); }).what(), HasSubstr("ends too early"));
+}
+
+TEST_F(Http1, ACutStaysACutWhenAnHttpsProxyClosesInGoodOrder) {
+  const TunnelProxy proxy{
+      mock.server().port(),
+      detail::make_serving_certificate(mock.authority(), {.common_name = "proxy", .hosts = {"127.0.0.1"}})};
+  Config config = mock.config();
+  config.proxy_url = "https://" + proxy.address();
+  mock.enqueue({.take_over = [](detail::Connection& connection) {
+    connection.write("HTTP/1.0 200 OK\r\n\r\nsome", detail::Instant::max());
+  }});
+  EXPECT_THROW(Client(config, {.retries = 0}).request({.path = "/"}), TransportError);
 }
 
 TEST_F(Http1, WhatFollowsAReplyIsNeverTakenForTheNext) {

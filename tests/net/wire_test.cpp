@@ -59,7 +59,8 @@ TEST(Gunzip, ReadsAnyNumberOfMembersInAnyPieces) {
     in_pieces(packed, [&](std::string_view piece) {
       for (std::size_t size = 3; size == 3;) size = stream.unpack(piece, unpacked, 3);
     });
-    RC_ASSERT(bool{unpacked == plain && stream.is_between_members()});
+    stream.expect_end();
+    RC_ASSERT(unpacked == plain);
   });
 }
 

@@ -50,6 +50,7 @@ std::string take_socks_request(Connection& client) {
 
 void pass_on(Connection& from, Connection& to) {
   for (bool open = true; open && from.await_input(never);) open = to.write(from.take(), never);
+  to.finish();
   to.cut();
 }
 

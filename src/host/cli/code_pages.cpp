@@ -1,38 +1,60 @@
 #include "host/cli/code_pages.hpp"
 
 #include <cstddef>
+#include <cstdint>
 #include <fstream>
+#include <span>
 #include <sstream>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include <link.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace skeg::detail {
+namespace {
 
-void release_code_pages() {
-  std::vector<std::pair<void*, void*>> unchanged;
-  std::pair<void*, void*> range;
-  bool is_from_file = false;
+struct AddressRange {
+  std::uintptr_t begin{};
+  std::uintptr_t end{};
+};
+
+/// A page that the loader or a debugger has written to would not come back as it was.
+std::vector<AddressRange> unwritten_mappings() {
+  std::vector<AddressRange> unwritten;
+  std::string heading;
   std::ifstream mappings{"/proc/self/smaps"};
   for (std::string line; std::getline(mappings, line);) {
-    std::istringstream words{line};
-    if (line.find(':') > line.find(' ')) {
-      char dash{};
-      std::string rights;
-      words >> range.first >> dash >> range.second >> rights;
-      is_from_file = (rights == "r-xp" || rights == "r--p") && line.find(" /") != std::string::npos;
-    } else if (is_from_file && line.starts_with("Anonymous:")) {
-      // A page that the loader or a debugger has written to would not come back as it was.
-      std::string name;
-      std::size_t written = 1;
-      if (words >> name >> written && written == 0) unchanged.push_back(range);
+    if (line.find(':') > line.find(' ')) heading = line;
+    if (!line.starts_with("Anonymous:") || !line.ends_with(" 0 kB")) continue;
+    AddressRange range;
+    char dash{};
+    if (std::istringstream{heading} >> std::hex >> range.begin >> dash >> range.end) unwritten.push_back(range);
+  }
+  return unwritten;
+}
+
+// The loader holds its lock meanwhile, so nothing else can take the place of this library.
+int release_segments(dl_phdr_info* library, std::size_t /*size*/, void* unwritten) {
+  const auto page = static_cast<std::uintptr_t>(getpagesize());
+  for (const auto& segment : std::span{library->dlpi_phdr, library->dlpi_phnum}) {
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
+    const std::uintptr_t begin = library->dlpi_addr + segment.p_vaddr;
+    for (const AddressRange& range : *static_cast<std::vector<AddressRange>*>(unwritten)) {
+      if (range.begin + page <= begin || range.end >= begin + segment.p_memsz + page) continue;
+      madvise(reinterpret_cast<void*>(range.begin), range.end - range.begin,
+              MADV_DONTNEED);  // NOLINT(performance-no-int-to-ptr)
     }
   }
-  for (const auto& [begin, end] : unchanged) {
-    madvise(begin, static_cast<std::size_t>(static_cast<char*>(end) - static_cast<char*>(begin)), MADV_DONTNEED);
-  }
+  return 0;
+}
+
+}  // namespace
+
+void release_code_pages() {
+  std::vector<AddressRange> unwritten = unwritten_mappings();
+  dl_iterate_phdr(release_segments, &unwritten);
 }
 
 }  // namespace skeg::detail

@@ -49,7 +49,8 @@ void set_up_logging(const Invocation& command) {
   std::_Exit(exit_failure);
 }
 
-// The heap would otherwise stay as large as it ever was. The first rounds come sooner, as the start goes on for a while in the background.
+// The heap would otherwise stay as large as it ever was. The first rounds come sooner, as the start goes on for a while
+// in the background.
 void shrink_until(const std::stop_token& stop) {
   for (std::chrono::seconds pause{2}; !stop.stop_requested(); pause = std::min(pause * 5, std::chrono::seconds{60})) {
     give_back_memory();

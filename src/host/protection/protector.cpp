@@ -92,10 +92,12 @@ class Protector::Site {
       changed_ = true;
       owner_.changed_.notify_all();
     };
-    return {.resource = resource,
-            .name = name,
-            .on_change = on_change,
-            .on_failure = [this](const std::exception_ptr& failure) { complain(failure); }};
+    // The objects may have gone with their kind, unseen.
+    const auto on_failure = [this, on_change](const std::exception_ptr& failure) {
+      complain(failure);
+      on_change();
+    };
+    return {.resource = resource, .name = name, .on_change = on_change, .on_failure = on_failure};
   }
 
   // An operator whose rights come from elsewhere does not pay for these watches.

@@ -11,6 +11,8 @@ using Delivery = OutgoingRequest::Delivery;
 /// As in Go. Balancers and NATs forget a connection that stays idle for much longer.
 constexpr std::chrono::nanoseconds longest_idle = std::chrono::seconds{90};
 constexpr int most_carriers_tried = 6;
+/// A later timer means that nobody was waiting on the loop, and the answer to a ping or a question may lie unread.
+constexpr std::chrono::seconds tolerated_lateness{1};
 
 /// A plain stream, such as a log, may flow from a server that can do nothing else, and could not be taken up again.
 bool needs_healthy_server(const Transfer& transfer) { return transfer.request.delivery != Delivery::stream; }
@@ -152,8 +154,7 @@ void Carrier::on_timer() {
 }
 
 void Carrier::check_liveness(Instant time) {
-  // So late a timer means that nobody was waiting on the loop, and an answer may lie unread.
-  if (time - liveness_.due() > settings_.ping.timeout.value()) liveness_.unwatched();
+  if (time - liveness_.due() > tolerated_lateness) liveness_.unwatched();
   const Liveness::Verdict verdict = liveness_.check(time);
   if (verdict == Liveness::Verdict::ping) protocol_->ping();
   if (verdict != Liveness::Verdict::dead) return;
@@ -163,6 +164,7 @@ void Carrier::check_liveness(Instant time) {
 
 void Carrier::check_health(Instant time) {
   if (health_request_) {
+    if (time - health_due() > tolerated_lateness) return checkup_.asked(time);
     protocol_->cancel(*health_request_);
     return judge_health(false, "the server does not answer " + settings_.health->target);
   }

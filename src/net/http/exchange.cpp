@@ -71,6 +71,8 @@ Exchange::Read Exchange::read(std::string& buffer, Instant until, const std::sto
     if (!all_taken_ && (now() >= until || stop.stop_requested())) return Read::nothing;
   }
   if (transfer_.failure) throw NetFailure{*transfer_.failure};
+  // A stream that can be resumed may have been ended on purpose, and its reader knows a whole piece when it sees one.
+  if (gunzip_ && transfer_.request.delivery != OutgoingRequest::Delivery::resumable_stream) gunzip_->expect_end();
   return Read::end;
 }
 

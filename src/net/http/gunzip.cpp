@@ -51,6 +51,10 @@ std::size_t Gunzip::unpack(std::string_view& packed, std::string& plain, std::si
   return total;
 }
 
+void Gunzip::expect_end() const {
+  if (!between_members_) throw NetFailure(NetFailure::Kind::broken, "malformed gzip: it ends too early");
+}
+
 std::string gunzip(std::string_view packed, std::size_t limit) {
   Gunzip unpacker;
   std::string plain;
@@ -61,7 +65,7 @@ std::string gunzip(std::string_view packed, std::size_t limit) {
     size += discarded.size();
   }
   if (size > limit) throw NetFailure(NetFailure::Kind::too_large, "the reply is too large");
-  if (!unpacker.is_between_members()) throw NetFailure(NetFailure::Kind::broken, "malformed gzip: it ends too early");
+  unpacker.expect_end();
   if (size > plain.size()) {
     plain.clear();
     plain.reserve(size);

@@ -22,7 +22,8 @@ class Gunzip {
   /// `limit` only if it needs more.
   std::size_t unpack(std::string_view& packed, std::string& plain, std::size_t limit);
 
-  bool is_between_members() const { return between_members_; }
+  /// Throws within a member.
+  void expect_end() const;
 
  private:
   std::unique_ptr<z_stream_s> stream_;

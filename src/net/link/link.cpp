@@ -93,6 +93,7 @@ class Link::State : public std::enable_shared_from_this<State> {
 
   void receive(std::string_view bytes) {
     std::optional<NetFailure> failure;
+    std::size_t failed_layer = 0;
     std::size_t passed = 0;
     for (; passed < layers_.size(); ++passed) {
       std::string& up = unwrapped_[passed % 2];
@@ -102,6 +103,7 @@ class Link::State : public std::enable_shared_from_this<State> {
         layers_[passed]->receive(bytes, up, answer);
       } catch (const NetFailure& thrown) {
         failure = thrown;
+        failed_layer = passed;
       }
       send_below(passed, answer);
       if (!layers_[passed]->is_open()) break;
@@ -111,19 +113,24 @@ class Link::State : public std::enable_shared_from_this<State> {
       if (!std::exchange(open_, true)) receiver_->on_open();
       if (receiver_ != nullptr && !bytes.empty()) receiver_->on_bytes(bytes);
     }
-    if (failure) end(*failure);
+    if (!failure) return;
+    // To the layers above, the orderly end of one is like that of a socket.
+    end(failure->kind() == NetFailure::Kind::closed ? explained_from(failed_layer + 1, *failure) : *failure);
   }
 
   void end_with_socket(AsioError error) {
     // A reset is reported once, and a write may have been told first.
     if (error == asio::error::eof && write_error_) error = write_error_;
-    NetFailure cause = error == asio::error::eof ? NetFailure{NetFailure::Kind::closed, "the peer closed it"}
-                                                 : NetFailure{NetFailure::Kind::broken, error.message()};
-    for (const auto& layer : layers_) {
-      cause = layer->explain_end(cause);
-      if (!layer->is_open()) break;
+    end(explained_from(0, error == asio::error::eof ? NetFailure{NetFailure::Kind::closed, "the peer closed it"}
+                                                    : NetFailure{NetFailure::Kind::broken, error.message()}));
+  }
+
+  NetFailure explained_from(std::size_t layer, NetFailure cause) const {
+    for (; layer < layers_.size(); ++layer) {
+      cause = layers_[layer]->explain_end(cause);
+      if (!layers_[layer]->is_open()) break;
     }
-    end(cause);
+    return cause;
   }
 
   void end(const NetFailure& cause) {

@@ -11,6 +11,7 @@
 #include <skeg/model/yaml.hpp>
 #include <skeg/skeg.hpp>
 #include <skeg/testing/cluster.hpp>
+#include <skeg/testing/relay.hpp>
 
 #include "support/client_helpers.hpp"
 #include "support/deployed.hpp"
@@ -209,6 +210,27 @@ TEST_F(Protection, EndsWithTheLastFinalizerSoUninstallingNeedsNoOperator) {
   replicas.clear();
   EXPECT_EQ(held(), 0);
   EXPECT_EQ(cluster.try_kubectl({"delete", "--timeout=30s", "-f", "-"}, installed).errors, "");
+}
+
+TEST_F(Protection, EndsWhenTheObjectsCanNoLongerBeWatched) {
+  control().finalize(cleanup_finalizer, cleanup());
+  install();
+  testing::Relay relay{cluster.service_account({home, "op"})};
+  const RunningOperator running =
+      op.start({.config = relay.config(), .namespace_ = home, .watch_namespaces = {watched}});
+  create();
+  ASSERT_TRUE(comes_to_hold(2));
+  // Once the Role's own changes have been seen, only the watch of the objects can bring another update.
+  const auto about_objects = [](const testing::RelayedRequest& request) { return request.resource == "configmaps"; };
+  const auto pause = relay.pause_watches(std::not_fn(about_objects));
+  std::size_t requests = 0;
+  ASSERT_TRUE(eventually([&, quiet = 0]() mutable {
+    quiet = std::exchange(requests, relay.requests().size()) == requests ? quiet + 1 : 0;
+    return quiet > 10;
+  }));
+  const auto gone = relay.inject_status(about_objects, {.code = 403}, testing::Times::always);
+  relay.cut_watches(about_objects);
+  EXPECT_TRUE(comes_to_hold(0));
 }
 
 TEST_F(Protection, ComesBackIfItIsRemovedAndLeavesOtherFinalizers) {
