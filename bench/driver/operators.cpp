@@ -119,7 +119,17 @@ Rows compare_operators(const Settings& settings) {
   Row passes{.work = widgets + "passes for each", .target = {.text = "1", .value = 1}};
   Row writes{.work = widgets + "writes for each", .target = {.text = "2", .value = 2}};
   Row restart{.work = "A restart over those Widgets: writes", .target = {.text = "0", .value = 0}};
+  Row idle{
+      .work = "An idle operator: resident memory", .unit = "MiB", .target = {.text = "at most 12 MiB", .value = 12}};
+  Row idle_peak{.work = "An idle operator: peak memory, at its start", .unit = "MiB"};
   for (int round = 0; round < settings.rounds; ++round) {
+    const auto [their_idle, our_idle] = in_turn(round, [&](Side side) {
+      const WidgetRun run(stage, side, stage.cluster().make_namespace("idle"));
+      run.program().await_idle(std::chrono::seconds{1});
+      return std::pair(run.program().resident_mib(), run.program().peak_mib());
+    });
+    idle.add(their_idle.first, our_idle.first);
+    idle_peak.add(their_idle.second, our_idle.second);
     progress(detail::format("serving {} Widgets, round {}", counted(count), round + 1));
     const auto [theirs, ours] = in_turn(round, [&](Side side) {
       const std::string home = stage.cluster().make_namespace("widgets");
@@ -132,7 +142,7 @@ Rows compare_operators(const Settings& settings) {
     writes.add(theirs.first.writes / count, ours.first.writes / count);
     restart.add(theirs.second.writes, ours.second.writes);
   }
-  return {cpu, memory, passes, writes, restart};
+  return {cpu, memory, passes, writes, restart, idle, idle_peak};
 }
 
 Rows grow_operator(const Settings& settings) {
@@ -147,16 +157,20 @@ Rows grow_operator(const Settings& settings) {
       progress(detail::format("serving {} Widgets, round {}", counted(size), round + 1));
       const Stage stage;  // A server that holds the objects of earlier runs is slower, and sends smaller batches.
       const WidgetRun run(stage, Side::skeg, stage.cluster().make_namespace("widgets"));
-      const double empty_mib = run.program().resident_mib();
+      // The pages of its code come and go, and say nothing of what it keeps.
+      const auto heap_mib = [&] {
+        return static_cast<double>(measure::process_status(run.program().process().pid(), "RssAnon")) / 1024;
+      };
+      const double empty_mib = heap_mib();
       run.serve(size);
       const OperatorCost cost = run.cost(size);
+      const double full_mib = heap_mib();
       if (round == 0 && size > count) {
-        const double full_mib = run.program().resident_mib();
         run.clear(size);
         run.program().await_idle(std::chrono::seconds{3});
-        emptied = memory_kept(counted(size) + " Widgets", empty_mib, full_mib, run.program().resident_mib());
+        emptied = memory_kept(counted(size) + " Widgets", empty_mib, full_mib, heap_mib());
       }
-      return std::pair(cost, 1024 * (cost.peak_mib - empty_mib) / size);
+      return std::pair(cost, 1024 * (full_mib - empty_mib) / size);
     });
     memory.add(small.first.peak_mib, large.first.peak_mib);
     cpu.add(small.first.cpu_seconds, large.first.cpu_seconds);
