@@ -58,7 +58,7 @@ std::optional<std::string> HttpCaller::read(const std::stop_token& stop) try {
   if (read == Exchange::Read::nothing) give_up(stop);
   return read == Exchange::Read::data ? std::optional(std::move(piece)) : std::nullopt;
 } catch (const NetFailure& failure) {
-  fail(failure.what());
+  fail((failure.kind() == NetFailure::Kind::unreachable ? "cannot connect: " : "") + std::string{failure.what()});
 }
 
 RawReply HttpCaller::fetch(RawRequest request, const std::stop_token& stop) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "client/requests/secret_text.hpp"
 #include "control/sources/live.hpp"
 
 namespace skeg::detail {
@@ -90,7 +91,10 @@ void Reader::check_readable(const Resource& resource, const Key& key) const {
 
 void Reader::note(const Resource& resource, const std::string& what) const {
   std::vector<std::string>& shown = tracking_.shown;
-  if (shown.size() >= PassReport::most_listed) return;
+  if (shown.size() >= PassReport::most_listed) {
+    if (!is_secret(resource)) return;
+    shown.pop_back();  // Observers must know of a Secret, to withhold a message that may quote it.
+  }
   std::string text = resource.full_name() + " " + what;
   if (std::ranges::count(shown, text) == 0) shown.push_back(std::move(text));
 }

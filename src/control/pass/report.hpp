@@ -21,7 +21,7 @@ struct PassReport {
     int code = 0;        ///< 0 if no reply came.
   };
 
-  /// Reads and writes past this many are left out.
+  /// Reads and writes past this many are left out, but never all reads of Secrets.
   static constexpr std::size_t most_listed = 32;
 
   std::string id{};

@@ -26,9 +26,8 @@ struct RunningPass {
 
 thread_local std::optional<RunningPass> running_pass;
 
-bool may_have_read_cached_secret(const PassReport& report, bool secrets_are_cached) {
-  const bool reads_are_missing = report.reads.size() >= PassReport::most_listed;
-  return is_secret(*report.resource) || (secrets_are_cached && reads_are_missing) ||
+bool may_have_read_cached_secret(const PassReport& report) {
+  return is_secret(*report.resource) ||
          std::ranges::any_of(report.reads, [](const std::string& read) { return read.starts_with("secrets "); });
 }
 
@@ -67,10 +66,7 @@ Client PassRecorder::recorded(const Client& client) {
 
 Reply PassRecorder::record(Call& call, const std::function<Reply(Call&)>& next) {
   if (!running_pass || running_pass->recorder != this) {
-    if (carries_secret(call)) {
-      if (call.verb == Verb::list || call.verb == Verb::watch) secrets_are_cached_ = true;
-      if (call.verb != Verb::watch) ++stray_secret_requests_;
-    }
+    if (carries_secret(call) && call.verb != Verb::watch) ++stray_secret_requests_;
     return next(call);
   }
   running_pass->used_secret |= carries_secret(call);
@@ -104,8 +100,8 @@ void PassRecorder::pass_started(const PassReport& report) {
 
 void PassRecorder::pass_ended(const PassReport& report) {
   const RunningPass pass = std::exchange(running_pass, std::nullopt).value();
-  const bool used_secret = pass.used_secret || pass.strays_at_start != stray_secret_requests_ ||
-                           may_have_read_cached_secret(report, secrets_are_cached_);
+  const bool used_secret =
+      pass.used_secret || pass.strays_at_start != stray_secret_requests_ || may_have_read_cached_secret(report);
   PassReport safe = report;
   // The message of a timeout is the runtime's own.
   if (used_secret && !safe.message.empty() && safe.result != PassReport::Result::timed_out) safe.message = withheld;

@@ -63,7 +63,6 @@ class PassRecorder final : public Observer, public std::enable_shared_from_this<
   const std::vector<std::shared_ptr<PassSink>> sinks_;
   // A reconciler may hand its client to another thread. Such a request counts for every pass that is running.
   std::atomic<std::uint64_t> stray_secret_requests_ = 0;
-  std::atomic<bool> secrets_are_cached_ = false;
 };
 
 }  // namespace skeg::detail

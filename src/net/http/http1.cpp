@@ -56,7 +56,7 @@ class Http1 final : public Protocol {
   std::string head_of(const OutgoingRequest& request) const {
     const bool forwarded = route_.is_forwarded(Route::Use::http1);
     HttpHeaders headers = forwarded ? route_.proxy->authorization() : HttpHeaders{};
-    headers.emplace(headers.begin(), "Host", route_.host_header());
+    if (header_value(request.headers, "Host").empty()) headers.emplace(headers.begin(), "Host", route_.host_header());
     headers.insert(headers.end(), request.headers.begin(), request.headers.end());
     if (request.needs_content_length()) headers.emplace_back("Content-Length", std::to_string(request.body.size()));
     return request_head(request.method, (forwarded ? "http://" + route_.host_header() : "") + request.target, headers);

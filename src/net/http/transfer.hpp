@@ -27,7 +27,7 @@ struct OutgoingRequest {
   std::string method = "GET";
   /// The path and the query, escaped.
   std::string target = "/";
-  /// Host and Content-Length are added.
+  /// Content-Length is added, and so is Host, which over HTTP/1.1 may be given.
   HttpHeaders headers{};
   std::string body{};
   Delivery delivery = Delivery::whole;
