@@ -169,7 +169,8 @@ TEST(Http2, AWatchLeavesAServerThatSaysTwiceThatItCannotReachEtcdButALogStays) {
   FrameServer server{[&](const Request& request) {
     if (request.path != "/readyz") return accepted(request.stream);
     // A server that drains, or has one slow moment, does its job all the same.
-    const bool lost = ++asked == 2 || asked > 4;
+    const int count = ++asked;
+    const bool lost = count == 2 || count > 4;
     return whole_reply(request.stream, lost ? "[-]etcd failed: reason withheld" : "[+]etcd ok\n[-]shutdown failed");
   }};
   const Client client{server.config(), {.ping_after = 10ms}};

@@ -43,8 +43,8 @@ int release_segments(dl_phdr_info* library, std::size_t /*size*/, void* unwritte
     const std::uintptr_t begin = library->dlpi_addr + segment.p_vaddr;
     for (const AddressRange& range : *static_cast<std::vector<AddressRange>*>(unwritten)) {
       if (range.begin + page <= begin || range.end >= begin + segment.p_memsz + page) continue;
-      madvise(reinterpret_cast<void*>(range.begin), range.end - range.begin,
-              MADV_DONTNEED);  // NOLINT(performance-no-int-to-ptr)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      madvise(reinterpret_cast<void*>(range.begin), range.end - range.begin, MADV_DONTNEED);
     }
   }
   return 0;
