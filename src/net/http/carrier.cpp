@@ -94,13 +94,13 @@ void Carrier::on_end(const NetFailure& cause) {
   on_event_(*this);
 }
 
-void Carrier::on_finished(Transfer& transfer, std::optional<NetFailure> failure) {
+void Carrier::on_finished(Transfer& transfer, const std::optional<NetFailure>& failure) {
   if (std::erase(transfers_, &transfer) > 0 && !failure) {
     last_served_ = now();
     if (!first_served_) first_served_ = last_served_;
     if (transfer.head.status >= 500) doubt();
   }
-  transfer.end(std::move(failure));
+  transfer.end(failure);
 }
 
 void Carrier::on_refused(Transfer& transfer) {

@@ -78,7 +78,7 @@ class Carrier final : Link::Receiver, Protocol::Owner {
   void on_bytes(std::string_view bytes) override;
   void on_drained() override;
   void on_end(const NetFailure& cause) override;
-  void on_finished(Transfer& transfer, std::optional<NetFailure> failure) override;
+  void on_finished(Transfer& transfer, const std::optional<NetFailure>& failure) override;
   void on_refused(Transfer& transfer) override;
   void on_broken(const NetFailure& cause) override;
   void on_timer();

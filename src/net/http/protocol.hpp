@@ -19,7 +19,7 @@ class Protocol {
    public:
     virtual ~Owner() = default;
 
-    virtual void on_finished(Transfer& transfer, std::optional<NetFailure> failure) = 0;
+    virtual void on_finished(Transfer& transfer, const std::optional<NetFailure>& failure) = 0;
     /// The server has said that it did not act on it.
     virtual void on_refused(Transfer& transfer) = 0;
     /// Nothing more can be done on the connection.

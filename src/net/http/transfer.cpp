@@ -22,10 +22,11 @@ void Transfer::append(std::string_view bytes) {
   if (is_streaming()) on_progress();
 }
 
-void Transfer::end(std::optional<NetFailure> cause) {
+void Transfer::end(const std::optional<NetFailure>& cause) {
   carrier = nullptr;
   done = true;
-  failure = std::move(cause);
+  // A copy would share its text with other threads, by a count that ThreadSanitizer cannot see.
+  if (cause) failure.emplace(cause->kind(), cause->what());
   on_progress();
 }
 

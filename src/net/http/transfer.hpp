@@ -72,7 +72,7 @@ struct Transfer {
   void accept(ReplyHead arrived);
   /// Throws `NetFailure` if a whole reply is over its limit.
   void append(std::string_view bytes);
-  void end(std::optional<NetFailure> cause);
+  void end(const std::optional<NetFailure>& cause);
 };
 
 }  // namespace skeg::detail

@@ -35,8 +35,10 @@ bool present(const TlsContext& context, const std::string& certificate, const st
 /// False if the text holds no certificate.
 bool trust(const TlsContext& context, const std::string& authorities) {
   const auto certificates = openssl::read_certificates(authorities);
-  for (const auto& authority : certificates)
+  for (const auto& authority : certificates) {
+    X509_check_purpose(authority.get(), -1, 0);  // Fills its caches now, and not in handshakes on several threads.
     X509_STORE_add_cert(SSL_CTX_get_cert_store(context.get()), authority.get());
+  }
   return !certificates.empty();
 }
 
@@ -56,7 +58,7 @@ bool is_about_our_certificate(int alert) {
 
 class TlsLayer final : public Layer {
  public:
-  explicit TlsLayer(const TlsContext& context) : tls_(SSL_new(context.get())) {
+  explicit TlsLayer(const TlsContext& context) : context_(context), tls_(SSL_new(context.get())) {
     if (!tls_) throw std::bad_alloc{};
     BIO* bytes = openssl::owned(BIO_new(byte_method())).release();
     BIO_set_data(bytes, this);
@@ -150,6 +152,7 @@ class TlsLayer final : public Layer {
             std::string{"its certificate: "} + X509_verify_cert_error_string(verdict)};
   }
 
+  TlsContext context_;  // OpenSSL holds it too, but by a count that ThreadSanitizer cannot see.
   std::unique_ptr<SSL, openssl::Free<SSL_free>> tls_;
   std::string_view input_;
   std::string* output_ = nullptr;
