@@ -2,6 +2,7 @@
 
 #include <array>
 #include <new>
+#include <vector>
 
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
@@ -23,8 +24,15 @@ TlsContext make_context(const SSL_METHOD* method) {
   return context;
 }
 
+/// OpenSSL would otherwise fill a certificate's caches in the first handshakes, on several threads at once.
+std::vector<openssl::Certificate> read_for_sharing(const std::string& pem) {
+  auto certificates = openssl::read_certificates(pem);
+  for (const auto& certificate : certificates) X509_check_purpose(certificate.get(), -1, 0);
+  return certificates;
+}
+
 bool present(const TlsContext& context, const std::string& certificate, const std::string& key) {
-  const auto chain = openssl::read_certificates(certificate);
+  const auto chain = read_for_sharing(certificate);
   const auto private_key = openssl::read_key(key);
   bool ok = !chain.empty() && private_key && SSL_CTX_use_certificate(context.get(), chain.front().get()) == 1 &&
             SSL_CTX_use_PrivateKey(context.get(), private_key.get()) == 1;
@@ -34,9 +42,8 @@ bool present(const TlsContext& context, const std::string& certificate, const st
 
 /// False if the text holds no certificate.
 bool trust(const TlsContext& context, const std::string& authorities) {
-  const auto certificates = openssl::read_certificates(authorities);
+  const auto certificates = read_for_sharing(authorities);
   for (const auto& authority : certificates) {
-    X509_check_purpose(authority.get(), -1, 0);  // Fills its caches now, and not in handshakes on several threads.
     X509_STORE_add_cert(SSL_CTX_get_cert_store(context.get()), authority.get());
   }
   return !certificates.empty();
