@@ -4,11 +4,15 @@
 
 #include <skeg/client/log.hpp>
 
-#include "support/log_format.hpp"
+#include "support/log_output.hpp"
 #include "support/masked_logs.hpp"
+#include "support/text/abridged.hpp"
 
 namespace skeg {
 namespace {
+
+constexpr std::size_t longest_log_message = 8192;
+constexpr std::size_t longest_log_field = 1024;
 
 struct Output {
   std::atomic<LogLevel> level = LogLevel::info;
@@ -43,6 +47,7 @@ bool send_to_sink(const LogRecord& record) {
 void set_log_sink(std::function<void(const LogRecord&)> sink) {
   const std::scoped_lock lock(output().mutex);
   output().sink.swap(sink);  // The old one may log as it goes, so it goes after the lock.
+  detail::print_logs_as(detail::LogFormat::text);
 }
 
 void set_log_level(LogLevel level) { output().level = level; }
@@ -51,15 +56,17 @@ LogLevel log_level() { return output().level; }
 
 Log Log::with(std::string name, std::string value) const {
   Log extended = *this;
-  extended.fields_.emplace_back(std::move(name), std::move(value));
+  extended.fields_.emplace_back(detail::abridged(std::move(name), longest_log_field),
+                                detail::abridged(std::move(value), longest_log_field));
   return extended;
 }
 
 void Log::write(LogLevel level, std::string_view pattern, std::format_args arguments) const {
   if (level < log_level()) return;
-  const std::string message = detail::MaskedLogs::masked(detail::vformat(pattern, arguments));
+  const std::string message =
+      detail::abridged(detail::MaskedLogs::masked(detail::vformat(pattern, arguments)), longest_log_message);
   const LogRecord record{.level = level, .message = message, .fields = fields_};
-  if (!send_to_sink(record)) detail::print_line(detail::text_line(record, std::chrono::system_clock::now()));
+  if (!send_to_sink(record)) detail::print_record(record);
 }
 
 }  // namespace skeg

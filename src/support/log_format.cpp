@@ -1,8 +1,9 @@
 #include "support/log_format.hpp"
 
+#include <algorithm>
 #include <array>
-#include <cstdio>
 #include <ctime>
+#include <utility>
 
 #include "support/text/json.hpp"
 
@@ -12,22 +13,24 @@ namespace {
 std::string timestamp(std::chrono::system_clock::time_point time) {
   const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
   const std::time_t epoch = seconds.time_since_epoch().count();
-  std::tm parts{};
-  gmtime_r(&epoch, &parts);
-  std::array<char, 32> text{};
-  const std::size_t size = std::strftime(text.data(), text.size(), "%FT%T", &parts);
-  return format("{}.{:03}Z", std::string_view(text.data(), size), (time - seconds) / std::chrono::milliseconds{1});
+  // The calendar is much of a line's cost, so it is asked once a second.
+  thread_local std::optional<std::time_t> known_epoch;
+  thread_local std::array<char, 32> text{};
+  if (std::exchange(known_epoch, epoch) != epoch) {
+    std::tm parts{};
+    gmtime_r(&epoch, &parts);
+    std::strftime(text.data(), text.size(), "%FT%T", &parts);
+  }
+  return format("{}.{:03}Z", std::string_view(text.data()), (time - seconds) / std::chrono::milliseconds{1});
 }
 
 void append_printable(std::string& line, std::string_view text) {
-  for (const char c : text) {
-    if (c == '\n') {
-      line += "\\n";
-    } else if (static_cast<unsigned char>(c) < 0x20 || c == 0x7f) {
-      line += format("\\x{:02x}", static_cast<int>(c));
-    } else {
-      line += c;
-    }
+  while (true) {
+    const auto control = std::ranges::find_if(text, [](unsigned char c) { return c < 0x20 || c == 0x7f; });
+    line.append(text.begin(), control);
+    if (control == text.end()) return;
+    line += *control == '\n' ? "\\n" : format("\\x{:02x}", static_cast<int>(*control));
+    text = {control + 1, text.end()};
   }
 }
 
@@ -52,8 +55,11 @@ std::string text_line(const LogRecord& record, std::chrono::system_clock::time_p
     line += ' ';
     append_printable(line, name);
     line += '=';
-    append_printable(line,
-                     value.empty() || value.find_first_of(" \"=") != std::string::npos ? json_quoted(value) : value);
+    if (value.empty() || std::ranges::any_of(value, [](char c) { return c == ' ' || c == '"' || c == '='; })) {
+      append_printable(line, json_quoted(value));
+    } else {
+      append_printable(line, value);
+    }
   }
   return line;
 }
@@ -63,11 +69,6 @@ std::string json_line(const LogRecord& record, std::chrono::system_clock::time_p
                             json_quoted(record.message));
   for (const auto& [name, value] : record.fields) line += format(",{}:{}", json_quoted(name), json_quoted(value));
   return line + '}';
-}
-
-void print_line(std::string line) {
-  line += '\n';
-  std::fwrite(line.data(), 1, line.size(), stderr);
 }
 
 }  // namespace skeg::detail

@@ -15,7 +15,4 @@ std::optional<LogLevel> log_level_named(std::string_view name);
 std::string text_line(const LogRecord& record, std::chrono::system_clock::time_point time);
 std::string json_line(const LogRecord& record, std::chrono::system_clock::time_point time);
 
-/// Writes a line and its newline to standard error in one piece.
-void print_line(std::string line);
-
 }  // namespace skeg::detail

@@ -10,6 +10,7 @@
 #include <skeg/model/time.hpp>
 #include <skeg/model/yaml.hpp>
 
+#include "support/log_output.hpp"
 #include "support/system/subprocess.hpp"
 #include "support/text/base64.hpp"
 #include "support/text/config_file.hpp"
@@ -48,10 +49,12 @@ Command command_for(const Config& config, const std::string& ca) {
   if (plugin.provide_cluster_info) info["spec"]["cluster"] = cluster_info(config, ca);
 
   // Its standard error is ours, as under kubectl: that is where it asks people to sign in, or says what is wrong.
+  // With nobody at a terminal it goes the log's way, so that a stuck or missing reader cannot cost us the credentials.
   Command command{.argv = {plugin.command},
                   .env = {plugin.env.begin(), plugin.env.end()},
                   .inherit_input = interactive,
-                  .inherit_errors = true,
+                  .inherit_errors = interactive,
+                  .on_errors = print_text,
                   .max_output = max_exec_output_bytes,
                   .kill_on_overflow = true};
   command.argv.insert(command.argv.end(), plugin.args.begin(), plugin.args.end());

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
 
 #include <skeg/host/operator.hpp>
 
@@ -12,7 +13,7 @@
 #include "host/observe/debug/why.hpp"
 #include "host/webhook/deployment.hpp"
 #include "support/exception_text.hpp"
-#include "support/log_format.hpp"
+#include "support/log_output.hpp"
 #include "support/sleep.hpp"
 #include "support/system/stop_signals.hpp"
 
@@ -39,13 +40,17 @@ void give_manifests(const OperatorSpec& spec, const Invocation& command) {
 void set_up_logging(const Invocation& command) {
   set_log_level(command.log_level);
   if (!command.json_logs) return;
-  set_log_sink([](const LogRecord& record) { print_line(json_line(record, std::chrono::system_clock::now())); });
+  set_log_sink({});
+  print_logs_as(LogFormat::json);
 }
 
 /// Returning from main would destroy what the stuck code still uses.
 [[noreturn]] void abandon(std::string_view reason) {
   Log().error("{}", reason);
-  std::fflush(nullptr);
+  finish_printing();
+  // The stuck code may be waiting for a reader of standard output, and holding the stream's lock.
+  const std::future<int> flushed = std::async(std::launch::async, [] { return std::fflush(nullptr); });
+  flushed.wait_for(std::chrono::seconds{1});
   std::_Exit(exit_failure);
 }
 
@@ -53,6 +58,7 @@ void set_up_logging(const Invocation& command) {
 // in the background.
 void shrink_until(const std::stop_token& stop) {
   for (std::chrono::seconds pause{2}; !stop.stop_requested(); pause = std::min(pause * 5, std::chrono::seconds{60})) {
+    print_due_repeats();
     give_back_memory();
     release_code_pages();
     sleep_until(now() + pause, stop);
@@ -92,7 +98,7 @@ int Operator::main(int argc, const char* const* argv) {
   try {
     command = parse_command_line(*spec_, argc, argv);
   } catch (const Error& error) {
-    print_line(spec_->name + ": " + error.what());
+    print_text(spec_->name + ": " + error.what() + '\n');
     return exit_bad_usage;
   }
   if (!command) return 0;

@@ -5,6 +5,8 @@
 
 #include <unistd.h>
 
+#include "support/log_output.hpp"
+
 namespace skeg::detail {
 namespace {
 
@@ -172,6 +174,8 @@ std::string StandardMetrics::text(const std::vector<ControllerHealth>& controlle
   for (const ControllerHealth& controller : controllers) add_state(metrics, controller);
   for (const SourceHealth& source : sources) add_state(metrics, source);
   add_process_state(metrics);
+  metrics.counter("skeg_log_lines_dropped_total", {"Lines that standard error did not take."})
+      .add(static_cast<double>(dropped_log_lines()));
   return registry_->text() + snapshot->text();
 }
 

@@ -233,6 +233,7 @@ void Subprocess::supervise(std::promise<void> started) {
     for (std::size_t i = 0; i < pipes.size(); ++i) {
       if (pipes[i].read && !capture(pipes[i].read.get(), *texts[i])) pipes[i].read = {};
     }
+    if (command_.on_errors && !errors_.empty()) command_.on_errors(std::exchange(errors_, {}));
     overflowed_ = overflowed_ || output_.size() > command_.max_output;
     if (overflowed_ && command_.kill_on_overflow && !ended) ::kill(command_.inherit_input ? pid_ : -pid_, SIGKILL);
   }

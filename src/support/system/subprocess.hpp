@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <future>
 #include <map>
 #include <mutex>
@@ -44,6 +45,8 @@ struct Command {
   bool inherit_input = false;
   bool inherit_output = false;
   bool inherit_errors = false;
+  /// Takes captured standard error as it comes, in place of `errors()`. It must not throw or call the `Subprocess`.
+  std::function<void(std::string)> on_errors{};
   /// The most that is kept of each captured stream. Past it the oldest text is dropped.
   std::size_t max_output = std::size_t{1} << 20;
   /// Kills a program whose standard output passes `max_output`.
