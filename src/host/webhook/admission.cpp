@@ -12,6 +12,7 @@
 #include "host/webhook/declarations.hpp"
 #include "model/json/patch.hpp"
 #include "support/exception_text.hpp"
+#include "support/text/abridged.hpp"
 #include "support/text/base64.hpp"
 #include "support/text/json.hpp"
 #include "support/text/secret_mask.hpp"
@@ -117,7 +118,8 @@ Json admit(const AdmissionSpec& webhook, const Json& request, const std::stop_to
       add_values_of(sent, mask);
       if (stored != nullptr) add_values_of(*stored, mask);
     }
-    const std::string cause = mask.masked(current_exception_text());
+    constexpr std::size_t longest_cause = 4096;
+    const std::string cause = abridged(mask.masked(current_exception_text()), longest_cause);
     const Key key(text_at(request, "namespace"), text_at(request, "name"));
     Log().with("webhook", webhook_name(webhook)).with("object", key.str()).error("the handler failed: {}", cause);
     if (observer.handler_threw) observer.handler_threw(false);

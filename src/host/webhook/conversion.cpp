@@ -6,6 +6,7 @@
 #include <skeg/model/key.hpp>
 
 #include "support/exception_text.hpp"
+#include "support/text/abridged.hpp"
 #include "support/text/json.hpp"
 
 namespace skeg::detail {
@@ -101,8 +102,9 @@ Json convert_objects(const std::vector<ConversionSpec>& conversions, const Json&
     } catch (...) {
       const Json& metadata = member(object, "metadata");
       const Key key(text_at(metadata, "namespace"), text_at(metadata, "name"));
+      constexpr std::size_t longest_cause = 4096;
       const std::string message = format("cannot convert {} {} to {}: {}", text_at(object, "kind"), key.str(), desired,
-                                         current_exception_text());
+                                         abridged(current_exception_text(), longest_cause));
       Log().error("{}", message);
       return Json::object({{"result", {{"status", "Failure"}, {"message", message}}}});
     }

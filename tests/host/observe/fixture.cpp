@@ -66,6 +66,11 @@ Outcome Observed::reconcile(const Parcel& parcel, Pass<Parcel>& pass) {
   };
   if (action == "fail") return failed("Refused", text);
   if (action == "throw") throw std::runtime_error(text);
+  if (action == "throw-huge") {
+    const std::string huge(5'000'000, 'x');
+    pass.event("Huge", huge);
+    throw std::runtime_error(huge);
+  }
   if (action == "later") return waiting("NotYet", text).retry_after(std::chrono::hours{1});
   if (action == "block") unblocked.wait(false);
   if (action == "spin" && ++pass.status().spins < 100'000) return again();

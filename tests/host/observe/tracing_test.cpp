@@ -127,6 +127,14 @@ TEST_F(Tracing, MarksAFailedPassWithoutQuotingASecret) {
   for (const detail::HttpRequest& request : received()) EXPECT_THAT(request.body, Not(HasSubstr("horse")));
 }
 
+TEST_F(Tracing, CutsAHugeException) {
+  client.create(ConfigMap{.metadata = {.name = "huge"}, .data = {{"huge", "yes"}}});
+  variables["OTEL_BSP_SCHEDULE_DELAY"] = "100";
+  const testing::Process process = launch();
+  ASSERT_TRUE(eventually([&] { return !span_named("reconcile ConfigMap").is_null(); }));
+  EXPECT_EQ(span_named("reconcile ConfigMap").at("status").at("message").get<std::string>().size(), 1024U);
+}
+
 TEST_F(Tracing, SendsNothingIfTurnedOffOrNotSampled) {
   variables["OTEL_SDK_DISABLED"] = "true";
   run_one_pass();

@@ -2,6 +2,8 @@
 
 #include <csignal>
 
+#include <skeg/k8s/events/v1.hpp>
+
 #include "fixture.hpp"
 #include "net/server/http_server.hpp"
 #include "net/socket.hpp"
@@ -47,6 +49,23 @@ TEST_F(Why, ObjectTextCannotControlTheTerminal) {
   create("a", "fail", "red\x1b[31m\nforged");
   await_result("a", "failed");
   EXPECT_THAT(why("parcel/a"), HasSubstr("ended     failed: Refused: red [31m forged\n"));
+}
+
+TEST_F(Why, AHugeExceptionIsShortHereInTheStatusAndInEvents) {
+  start();
+  create("a", "throw-huge");
+  await_result("a", "threw");
+  const std::string answer = why("parcel/a");
+  EXPECT_THAT(answer, HasSubstr(std::string(1024, 'x')));
+  EXPECT_EQ(answer.find(std::string(1025, 'x')), std::string::npos);
+
+  const Parcel parcel = client.get<Parcel>("a").value();
+  ASSERT_FALSE(parcel.status.conditions.empty());
+  for (const auto& condition : parcel.status.conditions) EXPECT_EQ(condition.message.size(), 2048U);
+
+  std::vector<k8s::events::v1::Event> events;
+  ASSERT_TRUE(eventually([&] { return !(events = client.list<k8s::events::v1::Event>().to_vector()).empty(); }));
+  EXPECT_EQ(events[0].note.size(), 1024U);
 }
 
 TEST(WhyAddress, MustBeThatOfARunningOperator) {

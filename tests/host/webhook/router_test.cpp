@@ -160,6 +160,24 @@ TEST(Router, ConversionKeepsUnknownMetadataAndRefusesUnknownVersions) {
             "cannot convert Rope n/a to webhooks.example/v9: the operator does not know webhooks.example/v9 Rope");
 }
 
+TEST(Router, AHugeExceptionGivesAShortAnswer) {
+  const std::runtime_error huge(std::string(5'000'000, 'x'));
+  OperatorSpec spec = validating([&](const Rope&, Admission<Rope>&) -> Decision { throw huge; });
+  spec.conversions = {
+      conversion_spec<RopeV3, Rope>([](const RopeV3&, Rope&) {}, [&](const Rope&, RopeV3&) { throw huge; })};
+  const Json conversion{
+      {"apiVersion", "apiextensions.k8s.io/v1"},
+      {"kind", "ConversionReview"},
+      {"request",
+       {{"uid", "1"}, {"desiredAPIVersion", "webhooks.example/v3"}, {"objects", Json::array({encode(Rope{})})}}}};
+  for (const Json& response :
+       {response_to(spec, rope_path, creation_of(encode(Rope{}))), response_to(spec, "/convert", conversion)}) {
+    const std::string text = response.dump();
+    EXPECT_LT(text.size(), 4500U);
+    EXPECT_NE(text.find("x... (cut from 5000000 bytes)"), std::string::npos);
+  }
+}
+
 TEST(Router, ReportsRequestsToDeclaredPathsOnly) {
   std::vector<std::string> seen;
   const WebhookRouter router(
