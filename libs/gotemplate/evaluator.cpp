@@ -10,7 +10,8 @@ namespace {
 
 class Evaluator {
  public:
-  explicit Evaluator(const Program& program) : program_(program), heap_(program.limits), output_(heap_) {}
+  explicit Evaluator(const Program& program)
+      : program_(program), heap_(program.limits, program.meter), output_(heap_) {}
 
   std::string render(const Json& data) try {
     run_definition(program_.main, heap_.borrow(data));

@@ -38,7 +38,12 @@ void Heap::allocate(std::size_t bytes) {
   if (bytes > limits_.memory_bytes - memory_) {
     past_limit("values take more memory than", limits_.memory_bytes, "bytes");
   }
+  report(bytes);
   memory_ += bytes;
+}
+
+void Heap::report(std::size_t bytes) const {
+  if (meter_) meter_(bytes);
 }
 
 std::string_view Heap::keep(std::string text) {
@@ -146,6 +151,7 @@ void Text::grow(std::size_t bytes) {
   const std::size_t limit = heap_.limits().output_bytes;
   if (bytes > limit - text_.size()) past_limit("text is longer than", limit, "bytes");
   heap_.scan(bytes + 1);
+  heap_.report(bytes);
 }
 
 }  // namespace skeg::gotemplate::detail

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "gotemplate/template.hpp"
 #include "gotemplate/value.hpp"
@@ -24,7 +25,7 @@ struct PatternCache;
 /// proportion to a value must pay here first. Throws Failure past a limit.
 class Heap {
  public:
-  explicit Heap(const Limits& limits) : limits_(limits) {}
+  explicit Heap(const Limits& limits, Meter meter = {}) : limits_(limits), meter_(std::move(meter)) {}
 
   const Limits& limits() const { return limits_; }
 
@@ -34,6 +35,8 @@ class Heap {
   /// Pays for visiting a value that lies `depth` levels inside another.
   void visit(std::size_t depth);
   void allocate(std::size_t bytes);
+  /// Tells the meter of memory that has a limit of its own.
+  void report(std::size_t bytes) const;
 
   std::string_view keep(std::string text);
   const VersionValue& keep(VersionValue version);
@@ -53,6 +56,7 @@ class Heap {
 
  private:
   Limits limits_;
+  Meter meter_;
   std::size_t steps_ = 0;
   std::size_t unpaid_bytes_ = 0;
   std::size_t memory_ = 0;

@@ -75,6 +75,7 @@ class Parser {
       fail("the template takes more memory than the limit of " + std::to_string(program_.limits.memory_bytes) +
            " bytes");
     }
+    if (program_.meter) program_.meter(bytes_per_token);
     taken_end_ = token_.text.data() + token_.text.size();
     return std::exchange(token_, lexer_.next());
   }
@@ -327,8 +328,11 @@ class Parser {
 
 }  // namespace
 
-Program::Program(std::string file_name, std::string_view text, const Limits& bounds)
-    : name(std::move(file_name)), source(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)), limits(bounds) {
+Program::Program(std::string file_name, std::string_view text, const Limits& bounds, Meter counter)
+    : name(std::move(file_name)),
+      source(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)),
+      limits(bounds),
+      meter(std::move(counter)) {
   Parser(*this).parse_file();
 }
 

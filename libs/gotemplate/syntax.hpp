@@ -69,7 +69,7 @@ struct Definition {
 /// A parsed file. Its parts point into one another, so it stays where it was made.
 struct Program {
   /// Parses. Throws TemplateError.
-  Program(std::string file_name, std::string_view text, const Limits& bounds);
+  Program(std::string file_name, std::string_view text, const Limits& bounds, Meter counter);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program() = default;
@@ -77,6 +77,7 @@ struct Program {
   std::string name;
   std::string source;
   Limits limits;
+  Meter meter;
   Definition main{};
   std::map<std::string_view, Definition> definitions{};
   std::deque<std::string> strings{};

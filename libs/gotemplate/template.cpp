@@ -12,8 +12,8 @@ struct Template::Parsed : detail::Program {
   using Program::Program;
 };
 
-Template::Template(std::string name, std::string_view text, const Limits& limits)
-    : parsed_(std::make_shared<const Parsed>(std::move(name), text, limits)) {}
+Template::Template(std::string name, std::string_view text, const Limits& limits, Meter meter)
+    : parsed_(std::make_shared<const Parsed>(std::move(name), text, limits, std::move(meter))) {}
 
 std::string Template::render(const Json& data) const { return detail::evaluate(*parsed_, data); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -25,6 +26,9 @@ struct Limits {
   std::size_t memory_bytes = 64 << 20;  // of all values made
 };
 
+/// Is told of memory before parsing or rendering takes it. What it throws ends that work, and reaches the caller.
+using Meter = std::function<void(std::size_t bytes)>;
+
 /// A chain of fields that starts at the root, such as `.Params.SIZE` or `$.Name`.
 struct RootField {
   std::vector<std::string> path;
@@ -36,7 +40,7 @@ struct RootField {
 class Template {
  public:
   /// `name` is for errors. Throws TemplateError, also for an unknown function.
-  Template(std::string name, std::string_view text, const Limits& limits = {});
+  Template(std::string name, std::string_view text, const Limits& limits = {}, Meter meter = {});
 
   /// Integers in `data` are Go's int64, and other numbers its float64. Throws TemplateError.
   std::string render(const Json& data) const;

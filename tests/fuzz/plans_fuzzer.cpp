@@ -30,7 +30,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   is_accepted([&] { first_file_in_tar(text); });
   is_accepted([&] { parse_env_file(text); });
   is_accepted([&] {
-    for (skeg::Json& object : split_objects(text, "fuzz")) {
+    skeg::tenancy::Expansion expansion(nullptr);
+    for (skeg::Json& object : split_objects(text, "fuzz", expansion)) {
       drop_unset_fields(object);
       translate_removed_api(object);
       complaint_about(object);

@@ -21,6 +21,7 @@ namespace {
 constexpr std::size_t longest_pattern = 4096;
 constexpr std::size_t most_cached_patterns = 8;
 constexpr std::int64_t memory_per_pattern = 1 << 20;
+constexpr std::size_t bytes_per_instruction = 64;
 // Parsing a class such as \pL is slow for its length.
 constexpr std::size_t steps_per_pattern_byte = 16;
 constexpr std::size_t transitions_per_step = 128;
@@ -41,6 +42,7 @@ const RE2& compile_pattern(Heap& heap, std::string_view pattern) {
   // After the colon comes a piece of the pattern, which may be data.
   if (!regex->ok()) throw Failure("the pattern is not valid: " + regex->error().substr(0, regex->error().find(':')));
   heap.step(regex->ProgramSize());
+  heap.report(regex->ProgramSize() * bytes_per_instruction);
   if (cache.size() == most_cached_patterns) cache.clear();
   return *cache.emplace(pattern, std::move(regex)).first->second;
 }

@@ -10,7 +10,7 @@
 
 namespace skeg::bundles {
 
-// docs/bundles.md states these. With more entries the status might no longer fit into the Bundle.
+// docs/bundles.md states these.
 inline constexpr std::size_t max_entries = 1000;
 inline constexpr std::size_t max_references = 10'000;
 

@@ -7,8 +7,11 @@
 #include "bundles/src/removal.hpp"
 #include "bundles/src/report.hpp"
 #include "bundles/src/rollout/rollout.hpp"
+#include "bundles/src/status_size.hpp"
 #include "support/text/json.hpp"
+#include "tenancy/memory.hpp"
 #include "tenancy/policy.hpp"
+#include "tenancy/stored_size.hpp"
 
 namespace skeg::bundles {
 namespace {
@@ -58,9 +61,12 @@ class BundleController {
                    const Metrics& metrics)
       : accounts_(std::move(accounts)), plugins_(load_plugins(plugins)), reporter_(metrics) {}
 
+  void wake_with(Trigger trigger) { memory_.wake = std::move(trigger); }
+
   Outcome reconcile(const Bundle& bundle, Pass<Bundle>& pass) {
     try {
-      return converge(bundle, pass);
+      return tenancy::within_budget(memory_, bundle.metadata, pass,
+                                    [&](tenancy::Allowance& allowance) { return converge(bundle, pass, allowance); });
     } catch (const ApiError& error) {
       if (error.code() != 409) throw;
       return again();  // Another writer keeps getting in first, which says nothing about the Bundle.
@@ -93,7 +99,18 @@ class BundleController {
     return accounts_->has_rights(named) ? std::optional(accounts_->access_for(named, pass, pass)) : std::nullopt;
   }
 
-  Outcome converge(const Bundle& bundle, Pass<Bundle>& pass) {
+  Outcome refuse_for_size(const Bundle& bundle, Pass<Bundle>& pass, std::size_t bytes) const {
+    const Failure failure(size_problem(bytes));
+    pass.status().objectsToDelete.clear();
+    pass.status().pluginStatuses.clear();
+    reporter_.report(bundle, pass, {}, failure, bytes);
+    if (!has_room_for_refusal(bytes)) pass.status() = {};  // The Event has to do, and an old Ready must not stay.
+    return failed("TerminalError", failure.what());
+  }
+
+  Outcome converge(const Bundle& bundle, Pass<Bundle>& pass, tenancy::Allowance& allowance) {
+    const std::size_t bytes = tenancy::size_without_status(bundle, pass.client());
+    if (!size_problem(bytes).empty()) return refuse_for_size(bundle, pass, bytes);
     const Graph graph = make_graph(bundle.spec, plugins_);
     const std::optional<Access> account = account_of(bundle, pass);
     const bool fits = graph.nodes.size() <= max_entries;
@@ -104,7 +121,8 @@ class BundleController {
     } else if (!account) {
       failure.emplace(tenancy::no_account);
     } else {
-      Rollout rollout = roll_out(bundle, graph, pass, *account, accounts_->name_for(bundle.spec.serviceAccountName));
+      Rollout rollout =
+          roll_out(bundle, graph, pass, *account, accounts_->name_for(bundle.spec.serviceAccountName), allowance);
       if (rollout.outdated) return again();
       entries = std::move(rollout.entries);
       failure = first_defect(graph);
@@ -128,7 +146,7 @@ class BundleController {
       return std::ranges::any_of(entries, [&](const EntryState& entry) { return entry.failure.*trait; });
     };
     if (any_entry(&Failure::Class::denied) || (failure && failure->of().denied)) pass.wake_after(denial_recheck);
-    EntryState whole = reporter_.report(bundle, pass, entries, failure);
+    EntryState whole = reporter_.report(bundle, pass, entries, failure, bytes);
     whole.failure.retriable |= any_entry(&Failure::Class::retriable);  // Also beside a defect of another entry.
     return outcome_for(whole);
   }
@@ -137,6 +155,7 @@ class BundleController {
   Plugins plugins_;
   Reporter reporter_;
   SmithKinds smith_kinds_;
+  tenancy::MemoryBudget memory_;
 };
 
 }  // namespace
@@ -157,6 +176,7 @@ Operator make_operator(Options options) {
   const auto logic = std::make_shared<BundleController>(accounts, options.plugins, op.metrics());
   Controller<Bundle> controller =
       op.control<Bundle>([logic](const Bundle& bundle, Pass<Bundle>& pass) { return logic->reconcile(bundle, pass); });
+  logic->wake_with(controller.trigger());
   tenancy::act_as_accounts(controller, accounts);
   controller
       .finalize(smith("deleteResources"),

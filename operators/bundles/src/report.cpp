@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "bundles/src/status_size.hpp"
 #include "support/text/json.hpp"
-#include "support/text/utf8.hpp"
+#include "tenancy/stored_size.hpp"
 
 namespace skeg::bundles {
 namespace {
@@ -44,15 +45,25 @@ EntryState state_of_whole(const BundleSpec& spec, const std::vector<EntryState>&
       .phase = Phase::failed, .message = "error processing resource(s): " + as_list(failed), .failure = whole.failure};
 }
 
-// All the messages together have to fit into the Bundle, beside its spec.
+// The more entries there are, the less each may say.
 EntryState shortened(EntryState state, std::size_t entries) {
-  const std::size_t limit = std::clamp<std::size_t>(400'000 / entries, 400, 2000);
-  if (state.message.size() <= limit) return state;
-  state.message = detail::to_valid_utf8(state.message, limit) + "...";
+  state.message = tenancy::shortened(state.message, std::clamp<std::size_t>(400'000 / entries, 400, longest_message));
   return state;
 }
 
 /// `entry` is empty for the Bundle itself.
+Conditions conditions_after(const Conditions& before, const EntryState& state, const std::string& entry,
+                            const PassBase& pass) {
+  Conditions after;
+  for (Condition& wanted : conditions_for(state)) {
+    if (entry.empty() && wanted.type == "Blocked") continue;
+    const Condition* old = before.find(wanted.type);
+    if (old != nullptr && old->status == wanted.status) wanted.lastTransitionTime = old->lastTransitionTime;
+    after.set(std::move(wanted), pass.now());
+  }
+  return after;
+}
+
 LabelValues series_for(const Bundle& bundle, const std::string& entry, const std::string& type,
                        const std::string& reason) {
   if (entry.empty()) return {bundle.metadata.namespace_, bundle.metadata.name, type, reason};
@@ -89,7 +100,7 @@ Reporter::Reporter(const Metrics& metrics)
                                                             .labels = {"external", "retriable"}})) {}
 
 EntryState Reporter::report(const Bundle& bundle, Pass<Bundle>& pass, const std::vector<EntryState>& entries,
-                            const std::optional<Failure>& failure) const {
+                            const std::optional<Failure>& failure, std::size_t bundle_bytes) const {
   const auto count = [&](const Failure::Class& of) {
     errors_.add(1, {of.external ? "true" : "false", of.retriable ? "true" : "false"});
   };
@@ -99,11 +110,18 @@ EntryState Reporter::report(const Bundle& bundle, Pass<Bundle>& pass, const std:
   BundleStatus& status = pass.status();
   status.generation = bundle.metadata.generation;
   status.resourceStatuses.clear();
+  std::map<std::string_view, bool> is_external;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const std::string& name = bundle.spec.resources[i].name;
     status.resourceStatuses.push_back(
-        {name, transit(bundle, pass, name, earlier[name], shortened(entries[i], entries.size()))});
+        {name, conditions_after(earlier[name], shortened(entries[i], entries.size()), name, pass)});
+    is_external[name] = entries[i].failure.external;
     if (entries[i].phase == Phase::failed) count(entries[i].failure);
+  }
+  const std::string omissions = fit_lists(status, bundle_bytes);
+  // Of an entry that is left out, no pass can tell whether it has changed.
+  for (const EntryStatus& entry : status.resourceStatuses) {
+    announce_transitions(bundle, pass, entry.name, earlier[entry.name], entry.conditions, is_external[entry.name]);
   }
   for (const EntryStatus& entry : status.resourceStatuses) earlier.erase(entry.name);
   for (const auto& [name, conditions] : earlier) forget(bundle, name);
@@ -112,30 +130,26 @@ EntryState Reporter::report(const Bundle& bundle, Pass<Bundle>& pass, const std:
   EntryState whole = state_of_whole(bundle.spec, entries, failure);
   whole.message = pass.redacted(std::move(whole.message));
   whole = shortened(std::move(whole), 1);
-  for (Condition condition : transit(bundle, pass, "", bundle.status.conditions, whole)) {
+  if (!omissions.empty()) whole.message += (whole.message.empty() ? "" : "; ") + omissions;
+  const Conditions conditions = conditions_after(bundle.status.conditions, whole, "", pass);
+  announce_transitions(bundle, pass, "", bundle.status.conditions, conditions, whole.failure.external);
+  for (Condition condition : conditions) {
     condition.observedGeneration = bundle.metadata.generation;  // For `kubectl wait`.
     status.conditions.set(std::move(condition));
   }
   return whole;
 }
 
-Conditions Reporter::transit(const Bundle& bundle, PassBase& pass, const std::string& entry, const Conditions& before,
-                             const EntryState& state) const {
-  Conditions after;
-  for (Condition& wanted : conditions_for(state)) {
-    const std::string type = wanted.type;
-    if (entry.empty() && type == "Blocked") continue;
-    const Condition* old = before.find(type);
-    const bool same_status = old != nullptr && old->status == wanted.status;
-    if (same_status) wanted.lastTransitionTime = old->lastTransitionTime;
-    after.set(std::move(wanted), pass.now());
-
-    const Condition& now = *after.find(type);
-    if (now.status != "True" || (same_status && old->reason == now.reason && old->message == now.message)) continue;
-    (entry.empty() ? bundle_transitions_ : entry_transitions_).add(1, series_for(bundle, entry, type, now.reason));
-    if (type != "Blocked") announce(pass, entry, now, state.failure.external);
+void Reporter::announce_transitions(const Bundle& bundle, PassBase& pass, const std::string& entry,
+                                    const Conditions& before, const Conditions& after, bool external) const {
+  for (const Condition& now : after) {
+    const Condition* old = before.find(now.type);
+    const bool is_same =
+        old != nullptr && old->status == now.status && old->reason == now.reason && old->message == now.message;
+    if (now.status != "True" || is_same) continue;
+    (entry.empty() ? bundle_transitions_ : entry_transitions_).add(1, series_for(bundle, entry, now.type, now.reason));
+    if (now.type != "Blocked") announce(pass, entry, now, external);
   }
-  return after;
 }
 
 void Reporter::forget(const Bundle& bundle) const {

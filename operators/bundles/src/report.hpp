@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,16 +23,16 @@ class Reporter {
   explicit Reporter(const Metrics& metrics);
 
   /// `entries` is in the order of the spec, or empty if there are too many to report on. `failure` concerns the whole
-  /// Bundle. Returns the state of the whole, in the terms of an entry's.
+  /// Bundle, which takes `bundle_bytes` without its status. Returns the state of the whole, in the terms of an entry's.
   EntryState report(const Bundle& bundle, Pass<Bundle>& pass, const std::vector<EntryState>& entries,
-                    const std::optional<Failure>& failure) const;
+                    const std::optional<Failure>& failure, std::size_t bundle_bytes) const;
 
   /// Drops the metrics of a Bundle that is going.
   void forget(const Bundle& bundle) const;
 
  private:
-  Conditions transit(const Bundle& bundle, PassBase& pass, const std::string& entry, const Conditions& before,
-                     const EntryState& state) const;
+  void announce_transitions(const Bundle& bundle, PassBase& pass, const std::string& entry, const Conditions& before,
+                            const Conditions& after, bool external) const;
   void forget(const Bundle& bundle, const std::string& entry) const;
 
   Counter bundle_transitions_;

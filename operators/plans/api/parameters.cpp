@@ -7,7 +7,8 @@
 #include <skeg/model/yaml.hpp>
 
 #include "gotemplate/template.hpp"
-#include "plans/api/budget.hpp"
+#include "plans/api/yaml_expansion.hpp"
+#include "tenancy/memory.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -29,13 +30,31 @@ void make_numbers_doubles(Json& value) {
   for (Json& item : value) make_numbers_doubles(item);
 }
 
-Json parse_structured(const Parameter& parameter, const std::string& text) {
+Json parse_structured(const Parameter& parameter, const std::string& text, tenancy::Expansion& expansion) {
   Json empty = parameter.type == "array" ? Json::array() : Json::object();
-  std::vector<Json> documents = parse_yaml(text, "value");
+  std::vector<Json> documents = expand_yaml(text, "value", expansion, "parameter " + parameter.name);
   if (documents.empty() || documents[0].is_null()) return empty;
   if (documents[0].type() != empty.type()) throw ParseError("it is another kind of value");
   make_numbers_doubles(documents[0]);
   return std::move(documents[0]);
+}
+
+// The webhook judges values too, and can neither wait for a turn nor bound how many requests it serves.
+void check_structured(const Parameter& parameter, const std::string& text) {
+  tenancy::Expansion expansion(nullptr);
+  const YamlForecast forecast = forecast_yaml(text);
+  expansion.check(forecast.certain, "parameter " + parameter.name);
+  if (forecast.possible <= tenancy::MemoryBudget::share) parse_structured(parameter, text, expansion);
+}
+
+/// The spaces with which `to_yaml` would begin the lines of a value, at most.
+std::size_t indentation_of(const Json& value, std::size_t depth) {
+  std::size_t spaces = 2 * depth;
+  if (value.is_string())
+    spaces *= 1 + static_cast<std::size_t>(std::ranges::count(value.get_ref<const std::string&>(), '\n'));
+  if (!value.is_structured()) return spaces;
+  for (const Json& item : value) spaces += indentation_of(item, depth + 1);
+  return spaces;
 }
 
 std::string not_structured(const Parameter& parameter, const ParseError& error) {
@@ -64,7 +83,7 @@ std::optional<std::string> value_problem(const Parameter& parameter, const std::
   if (parameter.type == "number" && !is_number<double>(value)) return "is not a number";
   if (parameter.type == "boolean" && !parse_boolean(value)) return "is not true or false";
   try {
-    if (is_structured(parameter)) parse_structured(parameter, value);
+    if (is_structured(parameter)) check_structured(parameter, value);
   } catch (const ParseError& error) {
     return not_structured(parameter, error);
   }
@@ -89,19 +108,21 @@ std::vector<std::string> parameter_problems(const std::vector<Parameter>& declar
   return problems;
 }
 
-Json template_parameters(const std::vector<Parameter>& declared, const Values& values) {
+Json template_parameters(const std::vector<Parameter>& declared, const Values& values, tenancy::Allowance* allowance) {
   Json parameters = Json::object();
-  Budget budget;
+  tenancy::Expansion expansion(allowance);
   for (const Parameter& parameter : declared) {
     const auto given = values.find(parameter.name);
     const std::string text = given != values.end() ? given->second : parameter.default_.value_or("");
     try {
-      parameters[parameter.name] = is_structured(parameter) ? parse_structured(parameter, text) : Json(text);
+      parameters[parameter.name] = is_structured(parameter) ? parse_structured(parameter, text, expansion) : Json(text);
+    } catch (const tenancy::ExpandsTooFar&) {
+      throw;
     } catch (const ParseError& error) {
       throw ParseError((given != values.end() ? "the value of parameter " : "the default of parameter ") +
                        parameter.name + " " + not_structured(parameter, error));
     }
-    budget.spend_on(parameters[parameter.name], "parameter " + parameter.name);
+    if (!is_structured(parameter)) expansion.add(tenancy::bytes_per_value + text.size(), "parameter " + parameter.name);
   }
   return parameters;
 }
@@ -113,8 +134,9 @@ std::string parameter_text(const Json& value) {
   return value.is_null() ? "null\n" : to_yaml(value);
 }
 
-Values parse_parameter_file(std::string_view text, const std::string& file_name) {
-  const std::vector<Json> documents = parse_yaml(text, file_name);
+Values parse_parameter_file(std::string_view text, const std::string& file_name, tenancy::Allowance* allowance) {
+  tenancy::Expansion expansion(allowance);
+  const std::vector<Json> documents = expand_yaml(text, file_name, expansion, file_name);
   if (documents.empty()) return {};
   if (documents.size() > 1 || !documents[0].is_object()) {
     throw ParseError(file_name + ": expected one mapping of parameter names to values");
@@ -124,6 +146,7 @@ Values parse_parameter_file(std::string_view text, const std::string& file_name)
     if (value.is_null()) {
       throw ParseError(std::string(file_name).append(": parameter ").append(name).append(" has a null value"));
     }
+    expansion.add(indentation_of(value, 0), file_name);
     values[name] = parameter_text(value);
   }
   return values;

@@ -10,6 +10,7 @@
 #include <skeg/model/json.hpp>
 
 #include "plans/api/types.hpp"
+#include "tenancy/expansion.hpp"
 
 namespace skeg::plans {
 
@@ -19,7 +20,8 @@ const Parameter* find_parameter(const std::vector<Parameter>& declared, std::str
 /// The spellings of Go's `strconv.ParseBool`.
 std::optional<bool> parse_boolean(std::string_view text);
 
-/// Why `value` does not fit the parameter's type or enum, as in "is not an integer"; nothing if it does.
+/// Why `value` does not fit the parameter's type or enum, as in "is not an integer"; nothing if it does. YAML that
+/// expands past a pass's share of memory is not parsed here, so `template_parameters` may still refuse it.
 std::optional<std::string> value_problem(const Parameter& parameter, const std::string& value);
 
 /// One sentence for each declared parameter whose value is wrong or missing. Undeclared names are not looked at.
@@ -27,12 +29,14 @@ std::vector<std::string> parameter_problems(const std::vector<Parameter>& declar
 
 /// `.Params` of a template: each declared parameter's value, else its default, else "". Arrays and maps are parsed, and
 /// the rest stay text. Throws `ParseError`.
-Json template_parameters(const std::vector<Parameter>& declared, const Values& values);
+Json template_parameters(const std::vector<Parameter>& declared, const Values& values,
+                         tenancy::Allowance* allowance = nullptr);
 
 /// A YAML value as a parameter holds it: a scalar printed, and a list or a map as YAML. Null gives "null\n".
 std::string parameter_text(const Json& value);
 
 /// Reads a parameter file, which is one YAML mapping or empty. Throws `ParseError`, also for a null value.
-Values parse_parameter_file(std::string_view text, const std::string& file_name);
+Values parse_parameter_file(std::string_view text, const std::string& file_name,
+                            tenancy::Allowance* allowance = nullptr);
 
 }  // namespace skeg::plans

@@ -7,15 +7,18 @@
 #include <skeg/model/yaml.hpp>
 
 #include "gotemplate/template.hpp"
-#include "plans/api/budget.hpp"
 #include "plans/api/tasks.hpp"
+#include "plans/api/yaml_expansion.hpp"
 
 namespace skeg::plans {
 namespace {
 
-std::vector<Json> parse_piece(std::string_view piece, std::size_t lines_before, const std::string& source) {
+std::vector<Json> parse_piece(std::string_view piece, std::size_t lines_before, const std::string& source,
+                              tenancy::Expansion& expansion) {
   try {
-    return parse_yaml(piece, source);
+    return expand_yaml(piece, source, expansion, source);
+  } catch (const tenancy::ExpandsTooFar&) {
+    throw;
   } catch (const ParseError&) {
     // Once more, so that the error counts lines from the top of the whole text.
     return parse_yaml(std::string(lines_before, '\n').append(piece), source);
@@ -78,25 +81,25 @@ Json step_variables(Json variables, const Place& place, Json pipes) {
   return variables;
 }
 
-std::string render_template(const OperatorVersionSpec& version, const std::string& file, const Json& variables) {
+std::string render_template(const OperatorVersionSpec& version, const std::string& file, const Json& variables,
+                            tenancy::Allowance* allowance) {
   const auto found = version.templates.find(file);
   if (found == version.templates.end()) throw ParseError(file + ": there is no such template");
-  return gotemplate::Template(file, found->second).render(variables);
+  tenancy::Hold hold(allowance);
+  return gotemplate::Template(file, found->second, {}, [&](std::size_t bytes) { hold.add(bytes); }).render(variables);
 }
 
-std::vector<Json> split_objects(std::string_view text, const std::string& file) {
+std::vector<Json> split_objects(std::string_view text, const std::string& file, tenancy::Expansion& expansion) {
   constexpr std::string_view separator = "\n---";
   const std::string source = file + " (rendered)";
   std::vector<Json> objects;
-  Budget budget;
   for (std::size_t lines_before = 0; !text.empty();) {
     const std::size_t found = text.find(separator);
     std::string_view piece = text.substr(0, found == std::string_view::npos ? found : found + 1);
     text.remove_prefix(piece.size());
     if (piece.starts_with("---")) piece.remove_prefix(3);
-    for (Json& object : parse_piece(piece, lines_before, source)) {
+    for (Json& object : parse_piece(piece, lines_before, source, expansion)) {
       check_names_its_kind(object, source, lines_before + 1);
-      budget.spend_on(object, source);
       objects.push_back(std::move(object));
     }
     lines_before += static_cast<std::size_t>(std::ranges::count(piece, '\n'));
@@ -104,8 +107,10 @@ std::vector<Json> split_objects(std::string_view text, const std::string& file) 
   return objects;
 }
 
-std::vector<Json> render_objects(const OperatorVersionSpec& version, const std::string& file, const Json& variables) {
-  return split_objects(render_template(version, file, variables), file);
+std::vector<Json> render_objects(const OperatorVersionSpec& version, const std::string& file, const Json& variables,
+                                 tenancy::Allowance* allowance) {
+  tenancy::Expansion expansion(allowance);
+  return split_objects(render_template(version, file, variables, allowance), file, expansion);
 }
 
 }  // namespace skeg::plans

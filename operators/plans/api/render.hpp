@@ -9,8 +9,9 @@
 
 #include "plans/api/names.hpp"
 #include "plans/api/types.hpp"
+#include "tenancy/expansion.hpp"
 
-// Everything here throws `ParseError`, which names the file.
+// Everything here throws `ParseError`, which names the file. What is given an allowance also throws `Postponed`.
 namespace skeg::plans {
 
 /// What a `parameterFile` or a namespace manifest sees: `.Name`, `.Namespace`, `.OperatorName`, `.OperatorVersion`,
@@ -24,12 +25,14 @@ Json pipe_variables(const std::string& instance, const OperatorVersionSpec& vers
 Json step_variables(Json variables, const Place& place, Json pipes);
 
 /// The text that one of the version's templates gives.
-std::string render_template(const OperatorVersionSpec& version, const std::string& file, const Json& variables);
+std::string render_template(const OperatorVersionSpec& version, const std::string& file, const Json& variables,
+                            tenancy::Allowance* allowance = nullptr);
 
 /// The objects in rendered text, which is split at every line that begins "---". Each has an `apiVersion` and a `kind`.
-std::vector<Json> split_objects(std::string_view text, const std::string& file);
+std::vector<Json> split_objects(std::string_view text, const std::string& file, tenancy::Expansion& expansion);
 
 /// `split_objects` of `render_template`.
-std::vector<Json> render_objects(const OperatorVersionSpec& version, const std::string& file, const Json& variables);
+std::vector<Json> render_objects(const OperatorVersionSpec& version, const std::string& file, const Json& variables,
+                                 tenancy::Allowance* allowance = nullptr);
 
 }  // namespace skeg::plans

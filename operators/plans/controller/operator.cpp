@@ -10,6 +10,7 @@
 #include "plans/controller/run/reconciler.hpp"
 #include "plans/controller/run/snapshot.hpp"
 #include "plans/controller/tasks/watching.hpp"
+#include "tenancy/memory.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -44,13 +45,18 @@ skeg::Operator make_operator(Settings settings) {
   op.flag("--pipe-image", flags->pipe_image, "The image from which a Pipe task's files are read");
   op.install<Operator>().install<OperatorVersion>();
 
-  const auto reconcile = [flags](const Instance& instance, Pass<Instance>& pass) {
-    return reconcile_instance(instance, pass, *flags);
+  const auto memory = std::make_shared<tenancy::MemoryBudget>();
+  const auto as_reconciler = [&](Outcome (*work)(const InstancePass&)) -> Reconciler<Instance> {
+    return [flags, memory, work](const Instance& instance, Pass<Instance>& pass) {
+      return tenancy::within_budget(*memory, instance.metadata, pass, [&](tenancy::Allowance& allowance) {
+        return work({instance, pass, *flags, allowance});
+      });
+    };
   };
+  const Reconciler<Instance> reconcile = as_reconciler(reconcile_instance);
+  const Reconciler<Instance> release = as_reconciler(release_account);
   Controller<Instance> controller = op.control<Instance>(reconcile);
-  const auto release = [flags](const Instance& instance, Pass<Instance>& pass) {
-    return release_account({instance, pass, *flags});
-  };
+  memory->wake = controller.trigger();
   controller.finalize_if_present(cleanup_finalizer, reconcile).finalize_if_present(account_finalizer, release);
   controller.own_conditions().fingerprints().reads<Operator>().reads<OperatorVersion>();
   tenancy::act_as_accounts(controller, accounts);

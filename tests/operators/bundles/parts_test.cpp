@@ -66,6 +66,11 @@ std::string failure_of(const std::function<void()>& action) {
   return "none";
 }
 
+Json substituted(const Json& source, const Values& values) {
+  tenancy::Expansion expansion(nullptr);
+  return substitute(source, values, expansion);
+}
+
 TEST(BundleReferences, KeepTypesAndReplaceOnlyWholeStrings) {
   const Json dependency = yaml(R"({s: text, i: 3, f: 0.5, b: false, m: {k: "!{s}"}, l: [1, 2],
       ports: [{protocol: UDP, port: 1}, {protocol: TCP, port: 2}, {protocol: TCP, port: 3}]})");
@@ -73,13 +78,13 @@ TEST(BundleReferences, KeepTypesAndReplaceOnlyWholeStrings) {
   for (const char* name : {"s", "i", "f", "b", "m", "l"})
     values[name] = value_of({.name = name, .path = name}, dependency);
   values["tcp"] = value_of({.name = "tcp", .path = R"(ports[?(@.protocol=="TCP")].port)"}, dependency);
-  EXPECT_EQ(substitute(yaml(R"({"!{s}": ["!{s}", ["!{i}", {f: "!!{f}"}], "!{b}", "!{l}"], m: "!{m}", tcp: "!{tcp}",
+  EXPECT_EQ(substituted(yaml(R"({"!{s}": ["!{s}", ["!{i}", {f: "!!{f}"}], "!{b}", "!{l}"], m: "!{m}", tcp: "!{tcp}",
                                 literal: ["http://!{s}", "!{s}-x", "!{}", "{s}", "!", ""]})"),
-                       values),
+                        values),
             yaml(R"({"!{s}": [text, [3, {f: 0.5}], false, [1, 2]], m: {k: "!{s}"}, tcp: 2,
                      literal: ["http://!{s}", "!{s}-x", "!{}", "{s}", "!", ""]})"));
-  EXPECT_THAT(failure_of([&] { substitute("!{s}-!{i}", values); }), HasSubstr(R"(named "s}-!{i")"));
-  EXPECT_THAT(failure_of([&] { substitute("!{a\nb}", values); }), HasSubstr(R"(named "a\nb")"));
+  EXPECT_THAT(failure_of([&] { substituted("!{s}-!{i}", values); }), HasSubstr(R"(named "s}-!{i")"));
+  EXPECT_THAT(failure_of([&] { substituted("!{a\nb}", values); }), HasSubstr(R"(named "a\nb")"));
 }
 
 TEST(BundleReferences, SayWhyTheyHaveNoValue) {
@@ -98,10 +103,12 @@ TEST(BundleReferences, SayWhyTheyHaveNoValue) {
 
 TEST(BundleReferences, StopAtTheLimitsOfSizeAndDepth) {
   const Values values{{"big", std::make_shared<const Json>(std::string(1'000'000, 'x'))}};
-  EXPECT_EQ(substitute(Json(std::size_t{3}, "!{big}"), values).size(), 3U);
-  EXPECT_THAT(failure_of([&] { substitute(Json(std::size_t{100'000}, "!{big}"), values); }), HasSubstr("3 MiB"));
+  EXPECT_EQ(substituted(Json(std::size_t{3}, "!{big}"), values).size(), 3U);
+  EXPECT_THAT(failure_of([&] { substituted(Json(std::size_t{100'000}, "!{big}"), values); }), HasSubstr("3 MiB"));
+  const Values of_many{{"list", std::make_shared<const Json>(std::size_t{1000}, Json::object())}};
+  EXPECT_THROW(substituted(Json(std::size_t{1000}, "!{list}"), of_many), tenancy::ExpandsTooFar);
   const Json deep = parse_json(std::string(5000, '[') + std::string(5000, ']'));
-  EXPECT_THAT(failure_of([&] { substitute(deep, {}); }), HasSubstr("100 deep"));
+  EXPECT_THAT(failure_of([&] { substituted(deep, {}); }), HasSubstr("100 deep"));
 }
 
 TEST(BundleFailures, AGarbledReplyIsRetriable) {

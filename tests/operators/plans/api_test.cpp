@@ -99,10 +99,11 @@ TEST(TaskSpecs, SayWhatTheyLack) {
 }
 
 TEST(Rendering, SplitsAtEverySeparatorAndSkipsEmptyPieces) {
+  tenancy::Expansion expansion(nullptr);
   const auto objects = split_objects(
       "---\n# only a comment\n--- # note\napiVersion: v1\nkind: A\ntext: |\n  --- stays\n---\r\n\n---apiVersion: v1\n"
       "kind: B\n---",
-      "a.yaml");
+      "a.yaml", expansion);
   ASSERT_EQ(objects.size(), 2U);
   EXPECT_EQ(objects[0]["text"], "--- stays\n");
   EXPECT_EQ(objects[1]["kind"], "B");

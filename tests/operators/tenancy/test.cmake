@@ -1,1 +1,2 @@
 add_dependencies(${name} skeg-bundles skeg-plans)
+target_link_libraries(${name} PRIVATE skeg_tenancy)

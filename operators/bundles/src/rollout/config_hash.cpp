@@ -39,6 +39,7 @@ const std::optional<ConfigHasher::Source>& ConfigHasher::source(const std::strin
   const std::optional<Object> object = access_.of(access_.client().resolve("v1", kind)).get(name);
   std::optional<Source> found;
   if (object) {
+    kept_.add(tenancy::memory_of(object->fields), "the " + kind + " " + detail::json_quoted(name));
     found = Source{.version = object->metadata.resourceVersion};
     for (const std::string_view field : {"data", "binaryData"}) {
       const bool encoded = kind == "Secret" || field == "binaryData";

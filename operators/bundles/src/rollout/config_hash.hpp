@@ -8,12 +8,16 @@
 #include <skeg/control/pass.hpp>
 #include <skeg/control/sha256.hpp>
 
+#include "tenancy/expansion.hpp"
+
 namespace skeg::bundles {
 
 /// Digests of the ConfigMaps and Secrets that containers take their environment from, for one pass.
 class ConfigHasher {
  public:
-  ConfigHasher(const PassBase& pass, Access access) : pass_(pass), access_(std::move(access)) {}
+  /// The values that it remembers are added to `kept`.
+  ConfigHasher(const PassBase& pass, Access access, tenancy::Expansion& kept)
+      : pass_(pass), access_(std::move(access)), kept_(kept) {}
 
   /// A fingerprint if a Secret has a part in it, unless the Pods have Smith's digest of the same values in `stored`.
   /// Otherwise that digest, to the bit. Throws `Failure` for a missing source.
@@ -41,6 +45,7 @@ class ConfigHasher {
 
   const PassBase& pass_;
   Access access_;
+  tenancy::Expansion& kept_;
   std::map<std::pair<std::string, std::string>, std::optional<Source>> sources_;
   bool outdated_ = false;
 };

@@ -34,7 +34,7 @@ std::size_t weight_of(const Json& value, std::size_t depth) {
 
 class Substituter {
  public:
-  explicit Substituter(const Values& values) : values_(values) {}
+  Substituter(const Values& values, tenancy::Expansion& expansion) : values_(values), expansion_(expansion) {}
 
   Json copy(const Json& source, std::size_t depth) {
     check_depth(depth);
@@ -53,10 +53,12 @@ class Substituter {
     if (found == values_.end()) throw Failure("no reference of this entry is named " + detail::json_quoted(name));
     inserted_ += weight_of(*found->second, depth);
     if (inserted_ > max_inserted_bytes) throw Failure("its placeholders stand for more than 3 MiB");
+    expansion_.add(tenancy::memory_of(*found->second), "the placeholder " + detail::json_quoted(name));
     return *found->second;
   }
 
   const Values& values_;
+  tenancy::Expansion& expansion_;
   std::size_t inserted_ = 0;
 };
 
@@ -102,6 +104,9 @@ std::optional<Values> examples_of(const Entry& entry) {
   return examples;
 }
 
-Json substitute(const Json& source, const Values& values) { return Substituter(values).copy(source, 0); }
+Json substitute(const Json& source, const Values& values, tenancy::Expansion& expansion) {
+  expansion.add(tenancy::memory_of(source), "its manifest");
+  return Substituter(values, expansion).copy(source, 0);
+}
 
 }  // namespace skeg::bundles

@@ -8,6 +8,7 @@
 #include <skeg/model/jsonpath.hpp>
 
 #include "bundles/src/bundle.hpp"
+#include "tenancy/expansion.hpp"
 
 // Everything here throws `Failure`.
 namespace skeg::bundles {
@@ -28,7 +29,7 @@ std::shared_ptr<const Json> value_of(const Reference& reference, const Json& dep
 /// Nothing unless each named reference has an example.
 std::optional<Values> examples_of(const Entry& entry);
 
-/// `source` with each placeholder replaced by its value.
-Json substitute(const Json& source, const Values& values);
+/// `source` with each placeholder replaced by its value. Adds the result to `expansion`, and throws what that does.
+Json substitute(const Json& source, const Values& values, tenancy::Expansion& expansion);
 
 }  // namespace skeg::bundles

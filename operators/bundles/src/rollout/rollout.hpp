@@ -7,6 +7,7 @@
 
 #include "bundles/src/failure.hpp"
 #include "bundles/src/graph.hpp"
+#include "tenancy/memory.hpp"
 
 namespace skeg::bundles {
 
@@ -25,8 +26,8 @@ struct Rollout {
 };
 
 /// Applies each entry whose dependencies are ready. The objects are read and written through `account` alone,
-/// whose name is empty if it is the operator's.
+/// whose name is empty if it is the operator's. Throws `Postponed`.
 Rollout roll_out(const Bundle& bundle, const Graph& graph, PassBase& pass, const Access& account,
-                 const std::string& account_name);
+                 const std::string& account_name, tenancy::Allowance& allowance);
 
 }  // namespace skeg::bundles

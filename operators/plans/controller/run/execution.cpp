@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "plans/controller/admission/rules.hpp"
 #include "plans/controller/objects/health.hpp"
 #include "plans/controller/run/cleanup.hpp"
 #include "plans/controller/run/progress.hpp"
 #include "plans/controller/run/snapshot.hpp"
+#include "plans/controller/run/status_size.hpp"
 #include "plans/controller/tasks/child.hpp"
 #include "plans/controller/tasks/task.hpp"
 
@@ -75,6 +77,7 @@ class Execution {
 
     const PlanStatus before = plan_;
     const WalkResult result = walk_or_abort(version);
+    fit_status(pass_);  // Or what was left out would pass for progress each time.
     const bool changed = !equal(without_error_texts(before), without_error_texts(plan_));
     if (changed) plan_.lastUpdatedTimestamp = pass_.pass.now();
     if (result.fatal) pass_.warn(result.fatal->reason(), result.fatal->what());
@@ -163,6 +166,10 @@ void pin_version(const InstancePass& pass, const OperatorVersionSpec& version, A
 }
 
 Outcome begin_run(const InstancePass& pass, const OperatorVersionSpec& version, Accepted accepted) {
+  if (const std::string lack = lack_of_room_for_run(pass, version, accepted); !lack.empty()) {
+    if (pass.is_deleting() && !has_started(pass.instance)) return done();  // There is nothing to clean up.
+    throw Refusal(lack);
+  }
   pin_version(pass, version, accepted);
   InstanceStatus& status = pass.status();
   const PlanExecution& request = pass.request();
@@ -173,6 +180,8 @@ Outcome begin_run(const InstancePass& pass, const OperatorVersionSpec& version, 
       .name = request.planName, .status = state::pending, .uid = request.uid, .lastUpdatedTimestamp = pass.pass.now()};
   for (const auto& [name, plan] : version.plans) {
     PlanStatus& entry = status.planStatus.try_emplace(name, PlanStatus{name, state::never_run}).first->second;
+    // Phases that were left out for lack of room must not come back as never run.
+    if (is_terminal(entry.status) && entry.phases.empty()) continue;
     align(entry, plan, &entry == &run ? state::pending : state::never_run);
   }
   pass.pass.event("PlanStarted", "Execution of plan " + run.name + " started");

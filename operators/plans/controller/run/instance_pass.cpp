@@ -2,13 +2,20 @@
 
 #include "plans/api/names.hpp"
 #include "plans/controller/objects/health.hpp"
+#include "tenancy/stored_size.hpp"
 
 namespace skeg::plans {
+
+std::size_t InstancePass::size_without_status() const {
+  if (!measured_size) measured_size = tenancy::size_without_status(instance, pass.client());
+  return *measured_size;
+}
 
 Run InstancePass::run_of(const OperatorVersionSpec& version, std::string uid) const {
   return {.pass = pass,
           .access = access(),
           .account = account(),
+          .allowance = allowance,
           .instance = instance,
           .accepted = status().accepted.value(),
           .version = version,
@@ -49,7 +56,7 @@ Outcome InstancePass::write_request(const PlanExecution& execution) const {
 }
 
 void InstancePass::set_ready(const char* value, const char* reason, const std::string& message) const {
-  status().conditions.set({.message = message,
+  status().conditions.set({.message = tenancy::shortened(pass.redacted(message), longest_ready_message),
                            .observedGeneration = instance.metadata.generation,
                            .reason = reason,
                            .status = value,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 
@@ -12,11 +13,15 @@
 
 namespace skeg::plans {
 
+inline constexpr std::size_t longest_ready_message = 4096;
+
 /// One pass over an Instance, and the reads and writes that all its parts need.
 struct InstancePass {
   const Instance& instance;
   Pass<Instance>& pass;
   const Settings& settings;
+  tenancy::Allowance& allowance;
+  mutable std::optional<std::size_t> measured_size{};
 
   InstanceStatus& status() const { return pass.status(); }
   const PlanExecution& request() const { return instance.spec.planExecution; }
@@ -25,6 +30,9 @@ struct InstancePass {
   /// Whose rights the Instance's plans have; empty for the operator's own.
   std::string account() const { return settings.accounts.name_for(instance.spec.serviceAccountName); }
   Access access() const { return settings.accounts.access_for(instance.spec.serviceAccountName, pass, pass.live()); }
+
+  /// Of the Instance as it is stored.
+  std::size_t size_without_status() const;
 
   /// What a run works from in this pass.
   Run run_of(const OperatorVersionSpec& version, std::string uid) const;

@@ -5,7 +5,8 @@
 
 #include <skeg/client/errors.hpp>
 
-#include "support/text/utf8.hpp"
+#include "tenancy/memory.hpp"
+#include "tenancy/stored_size.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -31,10 +32,7 @@ bool all_complete(const std::vector<Entry>& entries) {
 }
 
 /// A status can hold only UTF-8, and a package must not be able to make it too large to store.
-std::string storable(const std::string& message) {
-  constexpr std::size_t longest = 2048;
-  return detail::to_valid_utf8(message, longest) + (message.size() > longest ? "..." : "");
-}
+std::string storable(const std::string& message) { return tenancy::shortened(message, longest_step_message); }
 
 class Walker {
  public:
@@ -92,6 +90,9 @@ class Walker {
       task.status = state::fatal_error;
       step.message = storable("A fatal error when executing task " + place_.str() + ". " + error.what());
       result_.fatal.emplace(error.reason(), step.message);
+    } catch (const tenancy::Postponed& postponed) {
+      step.message = postponed.what();
+      throw;
     } catch (const Cancelled&) {
       throw;
     } catch (const Error& error) {

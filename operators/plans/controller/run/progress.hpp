@@ -2,6 +2,7 @@
 
 // How a run moves through its phases, steps and tasks. Nothing here touches a cluster.
 
+#include <cstddef>
 #include <functional>
 #include <optional>
 #include <string>
@@ -11,6 +12,8 @@
 #include "plans/controller/tasks/result.hpp"
 
 namespace skeg::plans {
+
+inline constexpr std::size_t longest_step_message = 2048;
 
 /// Gives `status` the plan's phases and steps in the plan's order. Those that it has keep their state, and new ones get
 /// `initial`.

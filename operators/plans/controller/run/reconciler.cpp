@@ -12,6 +12,7 @@
 #include "plans/controller/run/progress.hpp"
 #include "plans/controller/run/record.hpp"
 #include "plans/controller/run/snapshot.hpp"
+#include "plans/controller/run/status_size.hpp"
 #include "plans/controller/takeover/marking.hpp"
 #include "plans/controller/tasks/watching.hpp"
 #include "support/text/text.hpp"
@@ -197,20 +198,33 @@ Outcome reconcile_spec(const InstancePass& pass) {
   return accepted ? tend_idle(pass, *accepted) : admit_late(pass);
 }
 
+Outcome reconcile_or_tell_why(const InstancePass& pass) try {
+  return reconcile_spec(pass);
+} catch (const Refusal& refusal) {
+  return pass.refuse(refusal.what());
+} catch (const Cancelled&) {
+  throw;
+} catch (const Error& error) {
+  pass.set_ready("Unknown", reason::retrying, error.what());
+  throw;
+}
+
 }  // namespace
 
-Outcome reconcile_instance(const Instance& instance, Pass<Instance>& pass, const Settings& settings) {
-  const InstancePass current{instance, pass, settings};
+Outcome reconcile_instance(const InstancePass& pass) try {
+  Outcome outcome = done();
   try {
-    return reconcile_spec(current);
-  } catch (const Refusal& refusal) {
-    return current.refuse(refusal.what());
-  } catch (const Cancelled&) {
-    throw;
-  } catch (const Error& error) {
-    current.set_ready("Unknown", reason::retrying, error.what());
+    outcome = reconcile_or_tell_why(pass);
+  } catch (const tenancy::Postponed&) {
+    fit_status(pass);
     throw;
   }
+  // A cleanup that is done is followed by no status, and nothing must keep the Instance then.
+  if (!pass.is_deleting() || !outcome.is_done()) fit_status(pass);
+  return outcome;
+} catch (const Refusal& too_large) {
+  pass.status() = pass.instance.status;
+  return pass.refuse(too_large.what());
 }
 
 }  // namespace skeg::plans

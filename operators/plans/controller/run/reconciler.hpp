@@ -1,10 +1,8 @@
 #pragma once
 
 #include <skeg/control/outcome.hpp>
-#include <skeg/control/pass.hpp>
 
-#include "plans/api/types.hpp"
-#include "plans/controller/operator.hpp"
+#include "plans/controller/run/instance_pass.hpp"
 
 namespace skeg::plans {
 
@@ -12,6 +10,6 @@ namespace skeg::plans {
 ///
 /// `spec.planExecution` says which run is wanted, and the status how far it has come and what it works from. A spec
 /// that differs from the latter while no run is wanted was not judged by the webhook, so it is judged here.
-Outcome reconcile_instance(const Instance& instance, Pass<Instance>& pass, const Settings& settings);
+Outcome reconcile_instance(const InstancePass& pass);
 
 }  // namespace skeg::plans

@@ -1,6 +1,6 @@
 #include "plans/controller/takeover/marking.hpp"
 
-#include <algorithm>
+#include <ranges>
 
 #include "plans/api/tasks.hpp"
 #include "plans/controller/objects/fields.hpp"
@@ -53,26 +53,38 @@ void if_possible(const Run& run, const Work& work) try {
   run.pass.log().info("left unmarked: {}", run.pass.redacted(error.what()));
 }
 
+void mark_objects_at(Run& run, const Place& place) {
+  const Task* task = find_task(run.version.tasks, place.task);
+  if (task == nullptr || !task_kind(task->kind)) return;
+  if_possible(run, [&] {
+    for (Json& object : objects_made_by({run, task->spec, place, false}, *task_kind(task->kind))) {
+      if_possible(run, [&] { mark_object(run, object, has_templates(*task_kind(task->kind))); });
+    }
+  });
+}
+
+// One place at a time: a list of them would hold a phase's name once for each of its tasks.
+void mark_objects_of_plan(Run& run, const std::string& name, const Plan& plan) {
+  for (const Phase& phase : std::views::reverse(plan.phases)) {
+    for (const Step& step : std::views::reverse(phase.steps)) {
+      for (const std::string& task : std::views::reverse(step.tasks))
+        mark_objects_at(run, {name, phase.name, step.name, task});
+    }
+  }
+}
+
 }  // namespace
 
+// What was applied last comes first.
 void mark_earlier_objects(const InstancePass& pass, const OperatorVersionSpec& version) {
-  std::vector<Place> places = places_in(version);
-  std::erase_if(places, [&](const Place& place) {
-    const auto run = pass.status().planStatus.find(place.plan);
-    return run == pass.status().planStatus.end() || run->second.status == state::never_run;
-  });
-  // What was applied last comes first.
-  std::ranges::reverse(places);
-  std::ranges::stable_partition(places, [&](const Place& place) { return place.plan == pass.status().latestPlan; });
+  const InstanceStatus& status = pass.status();
   Run run = pass.run_of(version, "");
-  for (const Place& place : places) {
-    const Task* task = find_task(version.tasks, place.task);
-    if (task == nullptr || !task_kind(task->kind)) continue;
-    if_possible(run, [&] {
-      for (Json& object : objects_made_by({run, task->spec, place, false}, *task_kind(task->kind))) {
-        if_possible(run, [&] { mark_object(run, object, has_templates(*task_kind(task->kind))); });
-      }
-    });
+  for (const bool is_latest : {true, false}) {
+    for (const auto& [name, plan] : std::views::reverse(version.plans)) {
+      const auto found = status.planStatus.find(name);
+      const bool has_run = found != status.planStatus.end() && found->second.status != state::never_run;
+      if (has_run && (name == status.latestPlan) == is_latest) mark_objects_of_plan(run, name, plan);
+    }
   }
 }
 

@@ -33,8 +33,10 @@ Json child_of(const TaskRun& task, const std::string& name, const Json& live) {
     spec["operatorVersion"]["namespace"] = parent_version.namespace_;
   }
   if (const std::string& file = task.spec.parameterFile; !file.empty()) {
-    const Values values = rendering(
-        [&] { return parse_parameter_file(render_template(task.run.version, file, task.instance_scope()), file); });
+    const Values values = rendering([&] {
+      const std::string text = render_template(task.run.version, file, task.instance_scope(), &task.run.allowance);
+      return parse_parameter_file(text, file, &task.run.allowance);
+    });
     if (!values.empty()) spec["parameters"] = values;
   }
   return child;

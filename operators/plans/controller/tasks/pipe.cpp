@@ -51,11 +51,8 @@ class Pipe {
     if (!std::ranges::all_of(task_.spec.pipe, [&](const PipeEntry& entry) { return is_stored(entry); })) {
       if (Waiting waiting = remove_earlier_pod()) return waiting;
       if (Waiting waiting = apply_objects(task_, std::vector<Json>(1, pod))) return waiting;
-      std::vector<Json> artifacts;
-      artifacts.reserve(task_.spec.pipe.size());
-      for (const PipeEntry& entry : task_.spec.pipe) artifacts.push_back(fetch(entry));
       // All of them, so that a key and its certificate never come from different Pods.
-      if (Waiting waiting = apply_objects(task_, std::move(artifacts), Rewrite::yes)) return waiting;
+      if (Waiting waiting = apply_objects(task_, fetch_all(), Rewrite::yes)) return waiting;
     }
     object("Pod", pod_name_).remove(Propagation::background);
     return std::nullopt;
@@ -71,8 +68,8 @@ class Pipe {
   }
 
   Json render_pod() const {
-    std::vector<Json> objects =
-        rendering([&] { return render_objects(task_.run.version, task_.spec.pod, task_.step_scope()); });
+    std::vector<Json> objects = rendering(
+        [&] { return render_objects(task_.run.version, task_.spec.pod, task_.step_scope(), &task_.run.allowance); });
     if (objects.size() != 1) throw FatalError("ResourceUnmarshalError", task_.spec.pod + " must give exactly one Pod");
     return pipe_pod(std::move(objects[0]), pod_name_, task_.spec.pipe, task_.run.pipe_image);
   }
@@ -95,6 +92,16 @@ class Pipe {
     if (run.is_null() || run == task_.run.uid) return std::nullopt;
     if (Waiting waiting = pod.obstacle(live)) return waiting;
     return pod.remove(Propagation::background) ? std::nullopt : Waiting("Pod " + pod_name_ + " is still being deleted");
+  }
+
+  std::vector<Json> fetch_all() const {
+    std::vector<Json> artifacts;
+    tenancy::Expansion expansion(&task_.run.allowance);
+    for (const PipeEntry& entry : task_.spec.pipe) {
+      artifacts.push_back(fetch(entry));
+      rendering([&] { expansion.add(tenancy::memory_of(artifacts.back()), piped_path(entry)); });
+    }
+    return artifacts;
   }
 
   Json fetch(const PipeEntry& entry) const {

@@ -12,6 +12,7 @@
 #include "plans/controller/objects/translation.hpp"
 #include "plans/controller/tasks/plan_object.hpp"
 #include "plans/controller/tasks/watching.hpp"
+#include "tenancy/expansion.hpp"
 
 namespace skeg::plans {
 namespace {
@@ -134,12 +135,18 @@ std::optional<Resource> resolve_kind(const Run& run, Json& object) {
 Waiting apply_objects(const TaskRun& task, std::vector<Json> objects, Rewrite rewrite) {
   const Run& run = task.run;
   std::vector<Resource> resources;
+  tenancy::Hold rendered(&run.allowance);
+  tenancy::Expansion additions(&run.allowance);
   for (Json& object : objects) {
     const std::optional<Resource> resource = resolve_kind(run, object);
     if (!resource) throw_unserved(run, object);
+    const std::size_t bytes = tenancy::memory_of(object);
+    rendered.add(bytes);
     edit_rendered(object, [&] {
       decorate(object, resource->namespaced, {run.instance.metadata, run.version, task.place, run.uid});
     });
+    const std::size_t added = std::max(tenancy::memory_of(object), bytes) - bytes;
+    rendering([&] { additions.add(added, "the labels and annotations of " + kind_and_name(object)); });
     resources.push_back(*resource);
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "plans/api/budget.hpp"
 #include "plans/api/parameters.hpp"
 #include "plans/api/render.hpp"
 #include "plans/api/tasks.hpp"
@@ -17,14 +16,15 @@ namespace {
 std::vector<Json> render_within_budget(const TaskRun& task) {
   constexpr std::size_t cost_of_a_rendering = 64 << 10;
   const Json scope = task.step_scope();
-  Budget budget;
+  tenancy::Hold held_scope(&task.run.allowance);
+  held_scope.add(tenancy::memory_of(scope));
+  tenancy::Expansion expansion(&task.run.allowance);
   std::vector<Json> objects;
   for (const std::string& file : task.spec.resources) {
     if (task.run.pass.stop_token().stop_requested()) throw Cancelled();
-    const std::string text = render_template(task.run.version, file, scope);
-    budget.spend_bytes(cost_of_a_rendering + text.size(), file);
-    for (Json& object : split_objects(text, file)) {
-      budget.spend_on(object, file);
+    const std::string text = render_template(task.run.version, file, scope, &task.run.allowance);
+    expansion.add_work(cost_of_a_rendering + text.size(), file);
+    for (Json& object : split_objects(text, file, expansion)) {
       if (text_at(object, "metadata.name").empty()) {
         throw FatalError("ResourceValidationError", file + ": a " + text_at(object, "kind") + " has no metadata.name");
       }
@@ -35,11 +35,12 @@ std::vector<Json> render_within_budget(const TaskRun& task) {
 }
 
 Waiting run_apply(const TaskRun& task) {
-  const std::vector<Json> objects = render_resources(task);
-  Waiting waiting = apply_objects(task, objects);
+  std::vector<Json> objects = render_resources(task);
+  std::vector<std::string> names(objects.size());
+  std::ranges::transform(objects, names.begin(), kind_and_name);
+  Waiting waiting = apply_objects(task, std::move(objects));
   // Each pass would make one more object and wait for that, without end.
-  if (waiting && !task.resumed &&
-      !std::ranges::equal(objects, render_resources(task), {}, kind_and_name, kind_and_name)) {
+  if (waiting && !task.resumed && !std::ranges::equal(names, render_resources(task), {}, {}, kind_and_name)) {
     throw FatalError("TaskRenderingError", "it must wait, but its objects get other names each time they are rendered");
   }
   return waiting;
@@ -79,7 +80,7 @@ std::vector<Json> render_resources(const TaskRun& task) {
 Json TaskRun::instance_scope() const {
   const ObjectMeta& instance = run.instance.metadata;
   return instance_variables({instance.namespace_, instance.name}, run.version,
-                            template_parameters(run.version.parameters, run.accepted.parameters));
+                            template_parameters(run.version.parameters, run.accepted.parameters, &run.allowance));
 }
 
 Json TaskRun::step_scope() const {

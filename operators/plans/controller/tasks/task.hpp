@@ -10,6 +10,7 @@
 #include "plans/api/names.hpp"
 #include "plans/api/types.hpp"
 #include "plans/controller/tasks/result.hpp"
+#include "tenancy/memory.hpp"
 
 namespace skeg::plans {
 
@@ -18,6 +19,7 @@ struct Run {
   PassBase& pass;       ///< Has the operator's own rights, and is only for watching.
   Access access;        ///< Has the rights of the Instance's plans.
   std::string account;  ///< Whose those are; empty for the operator's.
+  tenancy::Allowance& allowance;
   const Instance& instance;
   const Accepted& accepted;
   const OperatorVersionSpec& version;
