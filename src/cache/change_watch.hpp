@@ -37,7 +37,9 @@ class ChangeWatch final : ReflectorSink {
   void observe_deletion(const Observation& observation) override { note(observation.key, false); }
   void observe_bookmark(std::string /*version*/) override {}
   void report(const Freshness& freshness, const std::exception_ptr& error) override;
-  bool wants_outages_logged() const override { return !options_.on_failure; }
+  bool wants_logged(const std::exception_ptr& /*failure*/, bool has_worked) override {
+    return has_worked && !options_.on_failure;
+  }
 
   bool counts(const RecordPtr& record) const { return options_.counts && record && options_.counts(*record); }
   void note(const Key& key, bool counted);

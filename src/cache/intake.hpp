@@ -29,8 +29,6 @@ struct Scope {
 
   friend bool operator==(const Scope&, const Scope&) = default;
 
-  bool covers_namespace(const std::string& name) const { return namespace_.empty() || namespace_ == name; }
-
   /// Whether the selectors match a whole object.
   bool selects(const Record& record) const;
 

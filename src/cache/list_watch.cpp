@@ -16,6 +16,9 @@ constexpr auto stale_after_clean_close = 2s;
 
 constexpr auto shortest_healthy_watch = 1s;
 
+// Some proxies end every watch early, which must not cost a list each time.
+constexpr auto pause_between_audits = 5min;
+
 // A proxy's wild Retry-After must not leave a cache broken for days.
 constexpr std::chrono::nanoseconds longest_retry_after = 5min;
 
@@ -44,6 +47,7 @@ void ListWatch::listed(std::string version, Instant now) {
   // A server that allows lists but refuses watches must not look healthy after each list.
   freshness_ = {.broken = freshness_.broken && action_ == Action::list};
   just_listed_ = action_ == Action::list;
+  owes_audit_ = false;
   action_ = Action::watch;
   version_ = std::move(version);
   relist_at_ = now + options_.relist_every;
@@ -54,6 +58,15 @@ void ListWatch::verified(std::string server_version) {
   if (precedes(server_version, version_)) return relist();
   action_ = Action::watch;
   freshness_.caught_up_at = std::move(server_version);
+}
+
+void ListWatch::audited(Audit::Verdict verdict, std::string list_version, Instant now) {
+  no_audit_before_ = now + pause_between_audits;
+  if (verdict == Audit::Verdict::wrong) return relist();
+  owes_audit_ = false;
+  // A server that has restarted can no longer watch from the old version.
+  if (verdict == Audit::Verdict::same) version_ = list_version;
+  verified(std::move(list_version));
 }
 
 void ListWatch::watch_opened(Instant now) {
@@ -72,11 +85,12 @@ void ListWatch::advanced(std::string version) {
   delivered_ = true;
 }
 
-void ListWatch::watch_closed(Instant now, double jitter) {
+void ListWatch::watch_closed(Instant now, double jitter, bool on_time) {
   if (action_ == Action::stream) return failed(Failure::refused, {}, now, jitter);
   if (!delivered_ && now - opened_at_ < shortest_healthy_watch) return failed(Failure::other, {}, now, jitter);
   // A server that shuts down closes its watches cleanly too, and may come back from a backup.
-  action_ = Action::verify;
+  owes_audit_ |= !on_time;
+  action_ = owes_audit_ && now >= no_audit_before_ ? Action::audit : Action::verify;
   freshness_.stale_until = Instant::max();
   freshness_.caught_up_at.clear();
   not_before_ = opened_at_ + shortest_healthy_watch;
@@ -93,8 +107,8 @@ void ListWatch::failed(Failure failure, std::chrono::nanoseconds retry_after, In
   just_listed_ = false;
   if (failure == Failure::history_lost) {
     relist();
-  } else if (action_ == Action::watch) {
-    action_ = Action::verify;
+  } else if (action_ == Action::watch || action_ == Action::verify) {
+    action_ = Action::audit;
   }
   back_off(retry_after, now, jitter);
 }

@@ -5,6 +5,7 @@
 
 #include <skeg/model/duration.hpp>
 
+#include "cache/audit.hpp"
 #include "support/backoff.hpp"
 
 namespace skeg::detail {
@@ -33,6 +34,7 @@ class ListWatch {
     stream,  ///< Open a watch that first sends every object, then goes on as a plain one.
     list,    ///< List consistently, in pages.
     verify,  ///< List one item consistently, to learn the server's version.
+    audit,   ///< List the metadata consistently, for an `Audit` at `version`.
     watch,   ///< Watch from `version`.
   };
 
@@ -60,13 +62,18 @@ class ListWatch {
 
   void listed(std::string version, Instant now);
   void verified(std::string server_version);
+  void audited(Audit::Verdict verdict, std::string list_version, Instant now);
   void watch_opened(Instant now);
   void advanced(std::string version);
-  void watch_closed(Instant now, double jitter);
+  /// `on_time` says that the watch ended at the timeout that it had asked for.
+  void watch_closed(Instant now, double jitter, bool on_time = true);
   void failed(Failure failure, std::chrono::nanoseconds retry_after, Instant now, double jitter);
 
   /// Makes the next step a consistent list.
   void relist();
+
+  /// In place of the backoff.
+  void retry_at(Instant time) { not_before_ = time; }
 
  private:
   void back_off(std::chrono::nanoseconds at_least, Instant now, double jitter);
@@ -82,6 +89,8 @@ class ListWatch {
   Instant opened_at_{};
   bool delivered_ = false;  // Whether the current watch has sent anything.
   bool just_listed_ = false;
+  bool owes_audit_ = false;
+  Instant no_audit_before_{};  // Unless a request has failed.
   unsigned failures_ = 0;
   Instant last_failure_{};
 };

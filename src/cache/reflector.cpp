@@ -23,6 +23,25 @@ constexpr auto longest_pause_in_list = 30s;
 /// After this many, the other watches of the thread have their turn.
 constexpr int most_events_in_a_turn = 256;
 
+constexpr auto watch_end_tolerance = 5s;
+
+Scope narrowed(Scope scope, const std::string& namespace_) {
+  if (!namespace_.empty()) scope.namespace_ = namespace_;
+  return scope;
+}
+
+template <class Result, class Question>
+Result ask_api_error(const std::exception_ptr& error, Question question) {
+  try {
+    if (error) std::rethrow_exception(error);
+  } catch (const ApiError& refusal) {
+    return std::invoke(question, refusal);
+  } catch (...) {
+    return {};
+  }
+  return {};
+}
+
 bool is_too_new(const ApiError& error) {
   const auto names_it = [](const StatusCause& cause) { return cause.reason == "ResourceVersionTooLarge"; };
   const Status& status = error.status();
@@ -49,22 +68,21 @@ Query query_for(const Scope& scope) {
 }
 
 bool is_setup_error(const std::exception_ptr& error) {
-  if (!error) return false;
-  try {
-    std::rethrow_exception(error);
-  } catch (const ApiError& refusal) {
-    return refusal.code() < 500 && refusal.code() != 410 && refusal.code() != 429;
-  } catch (...) {
-    return true;
-  }
+  const int code = status_of(error);
+  return error && code < 500 && code != 410 && code != 429;
 }
 
+bool is_kind_missing(const std::exception_ptr& error) { return ask_api_error<bool>(error, &ApiError::kind_missing); }
+
+int status_of(const std::exception_ptr& error) { return ask_api_error<int>(error, &ApiError::code); }
+
 Reflector::Reflector(Client client, std::shared_ptr<LoopThread> thread, Intake& intake, ReflectorSink& sink,
-                     const ListWatch::Options& options)
+                     const ListWatch::Options& options, const std::string& namespace_)
     : client_(std::move(client)),
       intake_(intake),
       sink_(sink),
-      query_(query_for(intake.scope())),
+      scope_(narrowed(intake.scope(), namespace_)),
+      query_(query_for(scope_)),
       machine_(options),
       thread_(std::move(thread)),
       task_(*thread_, [this] { return advance(); }),
@@ -81,6 +99,7 @@ Instant Reflector::advance() try {
   if (relist_wanted_.exchange(false)) {
     abandon_step();
     machine_.relist();
+    machine_.retry_at({});
     if (!machine_.freshness().broken) sink_.report(machine_.freshness(), nullptr);
   }
   if (stream_) return follow_stream();
@@ -103,6 +122,14 @@ Instant Reflector::begin_step() {
     ask(page_call(query_, page_size));
   } else if (step.action == Action::verify) {
     ask(version_call(query_));
+  } else if (step.action == Action::audit) {
+    // Metadata cannot tell what a selector in the client leaves out, and is all that a list of it would bring.
+    if (!scope_.finalizers.empty() || scope_.metadata_only || !sink_.record_count()) {
+      machine_.audited(Audit::Verdict::wrong, "", now());
+      return now();
+    }
+    audit_.emplace(step.version);
+    ask_for_audit("");
   } else {
     watch_life_ = shortest_watch * (1 + jitter());
     ask(watch_call(query_, {.resource_version = streams_list ? "" : step.version,
@@ -121,13 +148,17 @@ Instant Reflector::await_reply() {
   if (!reply) return request_->due();
   Call call = request_->call();
   request_.reset();
-  if (machine_.action() == Action::list) {
+  if (denial_) {
+    report_failure(std::exchange(denial_, nullptr));
+  } else if (machine_.action() == Action::list) {
     take_page(read_page(call, *std::move(reply)));
+  } else if (machine_.action() == Action::audit) {
+    take_audit_page(read_page(call, *std::move(reply)));
   } else if (machine_.action() == Action::verify) {
     machine_.verified(read_page(call, *std::move(reply)).resource_version);
   } else {
     stream_.emplace(client_, std::move(call), *std::move(reply), watch_life_);
-    last_initial_event_ = now();
+    watch_opened_ = last_initial_event_ = now();
     machine_.watch_opened(now());
     if (machine_.action() == Action::watch) report_watching();
   }
@@ -140,6 +171,23 @@ void Reflector::take_page(const Page& page) {
   ask(page_call(query_, page_size, page.continue_token));
 }
 
+void Reflector::ask_for_audit(const std::string& continue_token) {
+  Query query = query_;
+  query.metadata_only = true;
+  ask(page_call(query, page_size, continue_token));
+}
+
+void Reflector::take_audit_page(const Page& page) {
+  for (const std::string_view item : page.items) {
+    const ObjectMeta listed = read_metadata(page.format, strip_managed_fields(page.format, item));
+    audit_->compare(listed.uid, listed.resourceVersion, sink_.find({listed.namespace_, listed.name}));
+  }
+  if (!page.continue_token.empty() && !audit_->has_failed()) return ask_for_audit(page.continue_token);
+  const Audit::Verdict verdict = audit_->conclude(page.resource_version, sink_.record_count().value());
+  if (verdict == Audit::Verdict::same) sink_.observe_bookmark(page.resource_version);
+  machine_.audited(verdict, page.resource_version, now());
+}
+
 Instant Reflector::follow_stream() {
   for (int left = most_events_in_a_turn; left > 0; --left) {
     const bool listing = machine_.action() == Action::stream;
@@ -149,7 +197,8 @@ Instant Reflector::follow_stream() {
     const Instant limit = listing ? last_initial_event_ + longest_pause_in_list : machine_.relist_due();
     if (!event && !stream_->has_ended() && now() < limit) return std::min(stream_->due(), limit);
     abandon_step();
-    machine_.watch_closed(now(), jitter());
+    const auto lateness = now() - watch_opened_ - watch_life_.value();
+    machine_.watch_closed(now(), jitter(), std::chrono::abs(lateness) < watch_end_tolerance);
     sink_.report(machine_.freshness(), nullptr);
     break;
   }
@@ -171,7 +220,7 @@ bool Reflector::take_initial_event(const WatchEvent& event) {
 
 void Reflector::report_watching() {
   worked_once_ = true;
-  if (!std::exchange(logged_failure_, {}).empty()) Log().info("watching {} again", intake_.scope().str());
+  if (!std::exchange(logged_failure_, {}).empty()) Log().info("watching {} again", scope_.str());
   sink_.report(machine_.freshness(), nullptr);
 }
 
@@ -196,7 +245,7 @@ void Reflector::collect(Format format, std::string_view bytes) {
 }
 
 void Reflector::finish_list(const std::string& version) {
-  Log().debug("listed {} {}", listed_.size(), intake_.scope().str());
+  Log().debug("listed {} {}", listed_.size(), scope_.str());
   const bool was_large = shrinkage_.listed(listed_.size());
   sort_by_key(listed_);
   sink_.end_list(std::exchange(listed_, {}), version);
@@ -207,10 +256,20 @@ void Reflector::finish_list(const std::string& version) {
 void Reflector::abandon_step() {
   request_.reset();
   stream_.reset();
+  denial_ = nullptr;
   listed_ = std::vector<RecordPtr>{};
 }
 
 void Reflector::fail() {
+  const std::exception_ptr thrown = std::current_exception();
+  if (const std::exception_ptr denial = denial_) {
+    abandon_step();
+    if (status_of(thrown) == 404) {
+      sink_.end_list({}, "");
+      machine_.relist();
+    }
+    return report_failure(denial);
+  }
   const Action action = machine_.action();
   const bool list_broke_off = action == Action::stream && stream_;
   abandon_step();
@@ -233,14 +292,31 @@ void Reflector::fail() {
   routine = routine || failure == Failure::refused;
   machine_.failed(failure, retry_after, now(), jitter());
 
-  const std::string text = current_exception_text();
   if (routine) {
-    Log().debug("listing {} again: {}", intake_.scope().str(), text);
-  } else if (worked_once_ && sink_.wants_outages_logged() && logged_failure_ != text) {
-    Log().warning("the watch of {} is broken, and will be retried: {}", intake_.scope().str(), text);
+    Log().debug("listing {} again: {}", scope_.str(), current_exception_text());
+  } else if (status_of(thrown) == 403 && !scope_.namespace_.empty() && sink_.outlives_namespace()) {
+    denial_ = thrown;
+  } else {
+    return report_failure(thrown);
+  }
+  sink_.report(machine_.freshness(), nullptr);
+  if (denial_) ask_for_namespace();
+}
+
+void Reflector::ask_for_namespace() {
+  sink_.begin_list();
+  ask({.resource = namespace_resource, .key = scope_.namespace_, .metadata_only = true, .retry = false});
+}
+
+void Reflector::report_failure(const std::exception_ptr& error) {
+  const std::string text = exception_text(error);
+  if (logged_failure_ != text && sink_.wants_logged(error, worked_once_)) {
+    Log().warning("the watch of {} is broken, and will be retried: {}", scope_.str(), text);
     logged_failure_ = text;
   }
-  sink_.report(machine_.freshness(), routine ? nullptr : std::current_exception());
+  sink_.report(machine_.freshness(), error);
+  if (!is_kind_missing(error)) return;
+  if (const auto pause = sink_.pause_while_unserved()) machine_.retry_at(now() + pause->value());
 }
 
 }  // namespace skeg::detail

@@ -32,8 +32,22 @@ class ReflectorSink {
 
   /// `error` is why the watch is broken, if it is and that is known.
   virtual void report(const Freshness& freshness, const std::exception_ptr& error) = 0;
-  virtual bool wants_outages_logged() const { return true; }
+
+  /// Until the watch `has_worked`, whoever waits for the first list reports a failure.
+  virtual bool wants_logged(const std::exception_ptr& /*failure*/, bool has_worked) { return has_worked; }
+
+  /// How many records `find` gives. Without that the cache cannot be audited, and is listed again after an outage.
+  virtual std::optional<std::size_t> record_count() { return std::nullopt; }
+
+  /// How long to wait, in place of the backoff, when the server does not serve the kind.
+  virtual std::optional<Duration> pause_while_unserved() { return std::nullopt; }
+
+  /// Whether to get an empty list once the namespace is known to have gone, and the rights in it with it.
+  virtual bool outlives_namespace() const { return false; }
 };
+
+inline const Resource namespace_resource{
+    .version = "v1", .kind = "Namespace", .plural = "namespaces", .namespaced = false, .has_status = true};
 
 /// What a reflector of this scope asks the server for.
 Query query_for(const Scope& scope);
@@ -42,18 +56,25 @@ Query query_for(const Scope& scope);
 /// server is unreachable or not trusted.
 bool is_setup_error(const std::exception_ptr& error);
 
+/// Whether the server has said that it does not serve the kind.
+bool is_kind_missing(const std::exception_ptr& error);
+
+/// The HTTP status of a failure that is the server's answer, or 0.
+int status_of(const std::exception_ptr& error);
+
 /// Keeps one cache in step with the server, by making the requests that `ListWatch` asks for. It never waits, so any
 /// number can share a thread.
 class Reflector {
  public:
-  /// `thread` is a watch thread of the client. `intake` and `sink` must outlive this.
+  /// `thread` is a watch thread of the client. `intake` and `sink` must outlive this. Reflectors of one thread can
+  /// share an intake, each for one `namespace_` of its scope.
   Reflector(Client client, std::shared_ptr<LoopThread> thread, Intake& intake, ReflectorSink& sink,
-            const ListWatch::Options& options);
+            const ListWatch::Options& options, const std::string& namespace_ = {});
   ~Reflector() { task_.stop(); }
   Reflector(const Reflector&) = delete;
   Reflector& operator=(const Reflector&) = delete;
 
-  /// Abandons the current request and lists again. For any thread.
+  /// Abandons the current request and lists again at once. For any thread.
   void relist();
 
  private:
@@ -65,6 +86,8 @@ class Reflector {
 
   void ask(Call call);
   void take_page(const Page& page);
+  void ask_for_audit(const std::string& continue_token);
+  void take_audit_page(const Page& page);
   bool take_initial_event(const WatchEvent& event);
   void receive(const WatchEvent& event);
   void collect(Format format, std::string_view bytes);
@@ -72,14 +95,17 @@ class Reflector {
   void report_watching();
   void abandon_step();
   void fail();
+  void ask_for_namespace();
+  void report_failure(const std::exception_ptr& error);
 
   Client client_;
   Intake& intake_;
   ReflectorSink& sink_;
-  Query query_;
+  const Scope scope_;
+  const Query query_;
   ListWatch machine_;
   Shrinkage shrinkage_;
-  bool worked_once_ = false;  // Before that, whoever waits for the first list reports a failure.
+  bool worked_once_ = false;
   std::string logged_failure_;
   std::atomic<bool> relist_wanted_ = false;
   const std::shared_ptr<LoopThread> thread_;
@@ -89,7 +115,10 @@ class Reflector {
   std::optional<BackgroundCall> request_;
   std::optional<WatchStream> stream_;
   Duration watch_life_;
+  Instant watch_opened_{};
   std::vector<RecordPtr> listed_;
+  std::optional<Audit> audit_;
+  std::exception_ptr denial_;  // While the request is the one for the namespace.
   Instant last_initial_event_{};
 
   std::stop_callback<std::function<void()>> on_stop_;

@@ -89,6 +89,8 @@ class LiveCache final : public WatcherCore, ReflectorSink {
     return locked([&] { return store_.find(key); });
   }
 
+  std::optional<std::size_t> record_count() override { return size(); }
+
   void begin_list() override {
     locked([&] { store_.begin_list(); });
   }

@@ -135,6 +135,14 @@ Client with_own_connection(const Client& client) {
   return std::move(view).into_client();
 }
 
+Client for_cluster(const Client& client, std::string name, Config config) {
+  const View& home = View::of(client);
+  View view = View::of(Client(std::move(config), home.session->options()));
+  view.cluster = std::move(name);
+  view.interceptors = home.interceptors;
+  return std::move(view).into_client().with_stop_token(home.stop);
+}
+
 std::stop_token stop_token_of(const Client& client) { return View::of(client).stop; }
 
 Instant deadline_of(const Client& client) { return now() + View::of(client).timeout.value(); }

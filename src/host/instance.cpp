@@ -1,13 +1,16 @@
 #include "host/instance.hpp"
 
 #include <algorithm>
+#include <set>
 #include <thread>
 
 #include <skeg/client/log.hpp>
+#include <skeg/model/json_fields.hpp>
 
 #include "client/election/lease_lock.hpp"
 #include "host/crds.hpp"
 #include "host/fingerprint_key.hpp"
+#include "host/manifests/rights.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -22,17 +25,21 @@ Client connect(const std::string& name, const OperatorOptions& options, const Ob
 }
 
 RuntimeOptions runtime_options(const std::string& name, const OperatorOptions& options, const Client& client,
-                               const std::string& identity, const Observatory& observatory) {
+                               const std::string& identity, const Observatory& observatory,
+                               std::optional<Protector>& protector) {
   if (options.workers < 1) throw UsageError("--workers must be at least 1");
-  if (std::ranges::count(options.watch_namespaces, "") > 0) throw UsageError("--watch-namespace must not be empty");
+  check_watched_namespaces(options);
   const auto key = std::make_shared<FingerprintKey>(client, name);
-  return {.namespaces = options.watch_namespaces,
-          .workers = options.workers,
-          .shards = shard_count_of(options),
-          .instance = identity,
-          .home = client.default_namespace(),
-          .observers = {observatory.observer()},
-          .fingerprinter = {.key = [key](const std::stop_token& stop) { return key->get(stop); }}};
+  return {
+      .namespaces = options.watch_namespaces,
+      .workers = options.workers,
+      .shards = shard_count_of(options),
+      .instance = identity,
+      .home = client.default_namespace(),
+      .observers = {observatory.observer()},
+      .fingerprinter = {.key = [key](const std::stop_token& stop) { return key->get(stop); }},
+      .namespace_selector = options.watch_namespace_selector,
+      .on_namespace = [&protector](const std::string& name, bool is_watched) { protector->follow(name, is_watched); }};
 }
 
 ObserveSpec observe_spec(const OperatorSpec& spec, std::function<bool()> webhooks_serve) {
@@ -59,7 +66,7 @@ Instance::Instance(OperatorSpec spec, OperatorOptions options)
       client_(connect(spec_.name, options_, observatory_)),
       webhooks_(spec_, options_, client_, webhook_observer(observatory_.metrics())),
       runtime_(observatory_.recorded(client_), spec_.controllers,
-               runtime_options(spec_.name, options_, client_, identity_, observatory_)) {}
+               runtime_options(spec_.name, options_, client_, identity_, observatory_, protector_)) {}
 
 void Instance::start(const std::stop_token& stop) {
   observatory_.listen(runtime_, client_);
@@ -68,7 +75,7 @@ void Instance::start(const std::stop_token& stop) {
   if (webhooks_.port() != 0 && (!spec_.conversions.empty() || !spec_.start_actions.empty()))
     observatory_.set_running(true);
   if (options_.install_crds) install_crds(client_.with_stop_token(stop), webhooks_.crds());
-  protector_.emplace(client_, protection_of(spec_, client_.default_namespace(), options_.watch_namespaces));
+  protector_.emplace(client_, protection_of(spec_, client_.default_namespace(), options_));
   for (const auto& action : spec_.start_actions) action(client_);
   fill_caches(stop);
   const auto report = [metrics = observatory_.metrics()](const std::string& lease, bool held) {
@@ -81,8 +88,11 @@ void Instance::start(const std::stop_token& stop) {
 }
 
 void Instance::fill_caches(const std::stop_token& stop) {
+  std::set<std::string> installed;
+  for (const Json& crd : options_.install_crds ? crds_of(spec_) : std::vector<Json>())
+    installed.insert(text_at(crd, "metadata.name"));
   try {
-    runtime_.sync(stop);
+    runtime_.sync(stop, installed);
   } catch (const ApiError& error) {
     if (!error.kind_missing() || options_.install_crds || crds_of(spec_).empty()) throw;
     throw ApiError(format("{}; {} installs its own with --install-crds", error.what(), spec_.name), error.status(),

@@ -24,7 +24,7 @@ class Instance {
   Instance& operator=(const Instance&) = delete;
   ~Instance() { stop(); }
 
-  /// Returns once the caches are full. Throws what prevents that, or `Cancelled`.
+  /// Returns once a controller can work. Throws what prevents that, or `Cancelled`.
   void start(const std::stop_token& stop);
 
   /// False if a pass, a webhook's handler or a readiness check had to be left running.
@@ -43,8 +43,8 @@ class Instance {
   Observatory observatory_;
   Client client_;
   WebhookServer webhooks_;
-  Runtime runtime_;
   std::optional<Protector> protector_;
+  Runtime runtime_;
   std::unique_ptr<Availability> availability_;
   std::optional<bool> stopped_;
   /// Ready once the listeners' threads have ended. It is last, as its destructor waits for that.

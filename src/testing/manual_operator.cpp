@@ -47,7 +47,8 @@ ManualOperator::ManualOperator(const Operator& op, const Client& client, Client 
                     .instance = "test",
                     .fingerprinter = {.key = [](const std::stop_token&) { return std::string(32, 't'); },
                                       .nameless_namespace = client.default_namespace()},
-                    .watch = {.streaming = false, .backoff = {10ms, 1s}}}) {
+                    .watch = {.streaming = false, .backoff = {10ms, 1s}},
+                    .times = {.patience = options.timeout, .quiet = {}}}) {
   for (const auto& action : spec_.start_actions) action(client.with_field_manager(spec_.name));
   controllers_.start([] {});
   controllers_.await_synced({});
@@ -55,28 +56,40 @@ ManualOperator::ManualOperator(const Operator& op, const Client& client, Client 
 }
 
 void ManualOperator::catch_up(const std::function<bool(const Resource&)>& chosen) {
-  const std::size_t sources = hub_.health().size();
-  for (SourceId source = 0; source < sources; ++source) {
-    const Scope& scope = hub_.scope(source);
-    if (chosen && !chosen(scope.resource)) continue;
-    if (!testing::eventually([&] { return is_current(source); }, timeout_)) {
-      throw TimedOut(format("the cache of {} did not catch up with the server", scope.str()));
+  for (const CachePtr& cache : hub_.caches()) {
+    if (cache->is_presence() || (chosen && cache->cluster->is_home() && !chosen(cache->scope().resource))) continue;
+    std::vector<SourceId> sources;
+    hub_.with_engine([&](Engine& engine) {
+      for (const auto& [id, state] : engine.sources().of(cache->id)) sources.push_back(id);
+    });
+    const auto is_it_current = [&](const SourceId& source) { return is_current(*cache, source); };
+    if (!testing::eventually([&] { return std::ranges::all_of(sources, is_it_current); }, timeout_)) {
+      throw TimedOut(
+          format("the cache of {}{} did not catch up with the server", cache->scope().str(), cache->cluster->suffix()));
     }
   }
 }
 
 // An idle watch never says that it is up to date, and listing into the cache would hide what the watch does.
-bool ManualOperator::is_current(SourceId source) {
-  Query query = query_for(hub_.scope(source));
+bool ManualOperator::is_current(const Cache& cache, const SourceId& source) {
+  Query query = query_for(cache.scope());
+  query.namespace_ = source.namespace_;
   query.metadata_only = true;
-  const Page page = list_page(witness_, query, 0);
+  Page page;
+  try {
+    page = list_page(cache.cluster->is_home() ? witness_ : cache.cluster->client, query, 0);
+  } catch (const Error&) {
+    const Trouble trouble = is_kind_missing(std::current_exception()) ? Trouble::kind_missing : Trouble::failure;
+    return hub_.with_engine([&](Engine& engine) { return engine.sources().at(source).trouble == trouble; });
+  }
   std::map<Key, std::string> listed;
   for (const std::string_view item : page.items) {
     const ObjectMeta metadata = read_metadata(page.format, item);
     listed[{metadata.namespace_, metadata.name}] = metadata.resourceVersion;
   }
   return hub_.with_engine([&](Engine& engine) {
-    const Store& store = engine.store(source);
+    const SourceState& state = engine.sources().at(source);
+    const Store& store = state.store;
     std::size_t cached = 0;
     for (const auto& [key, version] : listed) {
       const RecordPtr record = store.find(key);
@@ -84,7 +97,7 @@ bool ManualOperator::is_current(SourceId source) {
       if (!has_reached(record ? record->version : store.cursor(), version)) return false;
       cached += record ? 1 : 0;
     }
-    return cached == store.size() && !engine.freshness(source).broken;
+    return cached == store.size() && state.is_live();
   });
 }
 
@@ -155,12 +168,14 @@ std::optional<Instant> ManualOperator::next_deadline() {
 
 std::map<std::string, std::set<std::string>> ManualOperator::cached_versions() {
   std::map<std::string, std::set<std::string>> all;
-  const std::size_t sources = hub_.health().size();
-  for (SourceId source = 0; source < sources; ++source) {
-    std::set<std::string>& versions = all[hub_.scope(source).resource.full_name()];
-    for (const RecordPtr& record : hub_.with_engine([&](Engine& engine) { return engine.records(source); })) {
-      versions.insert(record->version);
-    }
+  for (const CachePtr& cache : hub_.caches()) {
+    if (!cache->cluster->is_home()) continue;
+    std::set<std::string>& versions = all[cache->scope().resource.full_name()];
+    hub_.with_engine([&](Engine& engine) {
+      for (const auto& [id, state] : engine.sources().of(cache->id)) {
+        for (const RecordPtr& record : state.store.records()) versions.insert(record->version);
+      }
+    });
   }
   return all;
 }

@@ -26,7 +26,7 @@ TestOperator::TestOperator(Operator op, TestOperatorOptions options) {
   OperatorOptions& run = state_->options;
   run.config = cluster.config();
   run.namespace_ = client().default_namespace();
-  run.watch_namespaces.push_back(run.namespace_);
+  if (run.watch_namespace_selector.empty()) run.watch_namespaces.push_back(run.namespace_);
   run.install_crds = true;  // Only the running operator can say where its conversion webhook is.
   run.webhook_bind_address = "0";
   run.webhook_url.clear();

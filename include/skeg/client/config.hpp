@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <skeg/model/duration.hpp>
@@ -100,6 +101,17 @@ struct ConfigSource {
 /// Finds the configuration as kubectl does: a kubeconfig, or else the service account of the Pod that this runs in.
 /// Throws `ConfigError`.
 Config load_config(const ConfigSource& source = {});
+
+/// What a kubeconfig that comes as text may do.
+struct KubeconfigOptions {
+  std::string context{};       ///< Empty means the current one.
+  bool allow_plugins = false;  ///< Whoever wrote the text can then run any program, as this process.
+  bool allow_files = false;    ///< Whoever wrote it can then have this process's own token sent anywhere.
+};
+
+/// Reads a kubeconfig that somebody else may have written, such as one in a Secret. Its server must use TLS. Throws
+/// `ConfigError`, which names the field and quotes no credential.
+Config parse_kubeconfig(std::string_view text, const KubeconfigOptions& options = {});
 
 /// The text of a kubeconfig that says what `config` does, for another program. It holds the credentials.
 std::string to_kubeconfig(const Config& config);

@@ -27,6 +27,19 @@ class OwnershipError : public Error {
   using Error::Error;
 };
 
+/// A cache or a cluster that the pass needs cannot be read now. Let it through: the object then shows why it waits. In
+/// any case it gets another pass when that changes, and this one prunes nothing.
+class NotReady : public TimedOut {
+ public:
+  NotReady(const std::string& message, bool is_loading) : TimedOut(message), is_loading_(is_loading) {}
+
+  /// Whether the list is only under way, which is not worth a change of status.
+  bool is_loading() const { return is_loading_; }
+
+ private:
+  bool is_loading_;
+};
+
 /// What ties a child to the object being reconciled.
 enum class Owner {
   reference,  ///< A controller reference, so the garbage collector deletes the child after its owner.
@@ -76,11 +89,18 @@ struct Search {
 /// Every read is remembered, that of an absent object too: when someone else changes what it gave, the object is
 /// reconciled again. Reads come from the cache, and always show this process's own acknowledged writes. A typed kind
 /// must be declared on the controller, unless only its metadata is read; the kind of an `Object` is watched from its
-/// first use.
+/// first use, and for as long as a pass depends on it. Any call may throw `NotReady`.
 class Access {
  public:
   /// A view whose calls on `Object` mean this kind: `pass.of(pass.client().resolve("v1", "Service")).get("web")`.
   [[nodiscard]] Access of(Resource resource) const;
+
+  /// Whether the server serves the kind, which is remembered like any read: installing or removing its CRD causes a
+  /// pass.
+  template <KindOrObject T = Object>
+  bool serves() {
+    return is_served(detail::target_of<T>());
+  }
 
   /// The object, or nothing if it does not exist.
   template <KindOrObject T = Object>
@@ -193,6 +213,7 @@ class Access {
   friend class PassBase;
 
   detail::KindInfo kind_of(detail::Target target, const Json& object = {}) const;
+  bool is_served(detail::Target target);
   bool get_into(detail::Target target, const Key& key, void* out);
   void list_into(detail::Target target, const Search& search, const detail::Appender& append);
   void owned_into(detail::Target target, const detail::Appender& append);

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -108,6 +109,18 @@ class Controller {
   Controller& deletes_as(std::function<Key(const T&)> service_account) {
     spec_->deleter = [pick = std::move(service_account)](const void* object) {
       return pick(*static_cast<const T*>(object));
+    };
+    return *this;
+  }
+
+  /// How to reach the cluster that `Pass::cluster` names. It is also asked when children there are pruned or deleted,
+  /// with a name that the object's author could have changed, so it must give only a cluster that they may use. If it
+  /// gives nothing, there is no such cluster, and children in it are left alone.
+  Controller& clusters(std::function<std::optional<Config>(const T&, Pass<T>&, const std::string& name)> find) {
+    spec_->find_cluster = [find = std::move(find)](const void* object, detail::AccessState& access,
+                                                   const std::string& name) {
+      Pass<T> pass(access);
+      return find(*static_cast<const T*>(object), pass, name);
     };
     return *this;
   }

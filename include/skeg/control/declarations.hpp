@@ -21,6 +21,7 @@ struct CacheOptions {
   FieldSelector fields{};
   std::string namespace_{};  ///< Just this one, instead of those that the operator watches.
   bool on_demand = false;    ///< Keep only metadata, and fetch each object that a pass asks for.
+  bool optional = false;     ///< The server need not serve the kind. While it does not, there are no objects.
 };
 
 /// As in `reads<Secret>(skeg::on_demand)`.

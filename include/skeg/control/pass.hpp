@@ -53,6 +53,11 @@ class PassBase : public Access {
   /// Reads live as `as` does, but with the operator's own rights. Only the metadata of untyped kinds is then cached.
   Access live();
 
+  /// Reads and writes in the cluster that the controller's `clusters` function gives for this name, which is like that
+  /// of an object. Kinds need no declaration there, and a child that would have a reference is tied by label. The
+  /// pass's own `prune` covers every cluster, and that of the result only this one.
+  Access cluster(const std::string& name);
+
   /// Sets an annotation of the object once the reconciler has returned. Unlike the status, every backup keeps it.
   void annotate(const std::string& name, std::string value);
 

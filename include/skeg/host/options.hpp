@@ -7,6 +7,7 @@
 
 #include <skeg/client/config.hpp>
 #include <skeg/model/duration.hpp>
+#include <skeg/model/selector.hpp>
 
 namespace skeg {
 
@@ -40,6 +41,9 @@ struct OperatorOptions {
 
   /// How long running passes get to end on a stop. Kubernetes kills a Pod after 30 s by default.
   Duration shutdown_timeout = std::chrono::seconds{20};
+
+  /// In place of `watch_namespaces`: watches the namespaces with these labels, as they come and go.
+  Selector watch_namespace_selector{};
 };
 
 }  // namespace skeg

@@ -24,6 +24,9 @@ Failure current_failure(bool confidential) {
     return failure;
   } catch (const Cancelled&) {
     throw;
+  } catch (const NotReady& error) {
+    if (error.is_loading()) throw;
+    return {error.what(), {.retriable = true}};
   } catch (const ApiError& error) {
     if (error.code() == 409) throw;
     return {confidential && !is_denial(error) ? without_the_servers_words(error) : error.what(),

@@ -102,10 +102,9 @@ std::vector<Child> children_of(const Bundle& bundle, PassBase& pass, const Acces
     } catch (const ApiError& error) {
       if (!error.kind_missing() && !may_skip) throw;
       if (is_denial(error)) smith_kinds.set_aside(resource, bundle.metadata.uid, pass.now() + std::chrono::minutes{1});
-    } catch (const TimedOut& error) {
-      if (!may_skip) throw;
-      pass.log().warning("not looking among {}: {}", resource.full_name(), error.what());
-      smith_kinds.set_aside(resource, "", pass.now() + std::chrono::hours{1});
+    } catch (const NotReady& error) {
+      // The Bundle is woken when the kind can be listed, unless it has gone by then.
+      if (!may_skip || (error.is_loading() && !bundle.metadata.deletionTimestamp.empty())) throw;
     }
   };
   // What a terminating Bundle misses, the garbage collector deletes.

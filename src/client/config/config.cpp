@@ -8,6 +8,7 @@
 #include <skeg/model/detail/format.hpp>
 
 #include "client/config/kubeconfig.hpp"
+#include "client/config/server_address.hpp"
 #include "support/text/config_file.hpp"
 #include "support/text/json.hpp"
 #include "support/text/text.hpp"
@@ -112,5 +113,29 @@ Config load_config(const ConfigSource& source, const Surroundings& surroundings)
 }  // namespace detail
 
 Config load_config(const ConfigSource& source) { return detail::load_config(source, {}); }
+
+Config parse_kubeconfig(std::string_view text, const KubeconfigOptions& options) {
+  detail::Kubeconfig kubeconfig;
+  kubeconfig.add(text, "text");
+  const std::string& context = options.context.empty() ? kubeconfig.current_context() : options.context;
+  if (context.empty()) throw detail::no_current_context(kubeconfig);
+  Config config = kubeconfig.resolve(context);
+  if (config.namespace_.empty()) config.namespace_ = "default";
+
+  const auto refuse = [&](std::string_view field, std::string_view why) {
+    throw ConfigError(detail::format("{}: {} {}", kubeconfig.source(), field, why));
+  };
+  if (!detail::server_address(config).tls) refuse("server", "must begin with https://");
+  if (config.exec && !options.allow_plugins)
+    refuse("exec", "would run a program, which is not allowed; give a token or a client certificate");
+  for (const auto& [field, file] : {std::pair{"certificate-authority", &config.tls.ca_file},
+                                    {"client-certificate", &config.tls.certificate_file},
+                                    {"client-key", &config.tls.key_file},
+                                    {"tokenFile", &config.token_file}}) {
+    if (!file->empty() && !options.allow_files)
+      refuse(field, "names a file, which is not allowed; put its content in the kubeconfig");
+  }
+  return config;
+}
 
 }  // namespace skeg

@@ -59,6 +59,9 @@ struct Call {
   /// Takes what must not be logged out of the server's warnings, which may quote the body.
   std::function<std::string(std::string)> mask{};
 
+  /// The name of the client's cluster, if that is not the program's own.
+  std::string cluster{};
+
   bool is_write() const { return verb != Verb::get && verb != Verb::list && verb != Verb::watch; }
 };
 
@@ -85,6 +88,9 @@ Client intercepted(const Client& client, Interceptor interceptor);
 
 /// A view that shares credentials, but no connection or rate limit.
 Client with_own_connection(const Client& client);
+
+/// A client of another cluster, with this one's options, interceptors and stop token. Its messages give the `name`.
+Client for_cluster(const Client& client, std::string name, Config config);
 
 /// The token that stops this view's calls.
 std::stop_token stop_token_of(const Client& client);

@@ -56,6 +56,7 @@ void Session::warn(const std::string& text) {
 }
 
 void View::complete(Call& call) const {
+  call.cluster = cluster;
   if (!call.path.empty()) return;
   if (!call.resource.namespaced) {
     call.key.namespace_.clear();

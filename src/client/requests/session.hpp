@@ -55,6 +55,7 @@ class Session {
 /// What one `Client` is. It never changes.
 struct View {
   std::shared_ptr<Session> session{};
+  std::string cluster{};  ///< As in `Call`.
   std::string namespace_{};
   Duration timeout{};
   std::string field_manager{};

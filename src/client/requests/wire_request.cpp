@@ -140,7 +140,8 @@ std::string describe(const Call& call) {
     const bool simple = std::ranges::all_of(text, [](unsigned char c) { return c > 0x20 && c < 0x7f; });
     return simple && text.size() < 512 ? text : json_quoted(text);
   };
-  if (!call.path.empty()) return format("{} {}", method_of(call.verb), plain(call.path));
+  const std::string cluster = call.cluster.empty() ? "" : " of the cluster " + call.cluster;
+  if (!call.path.empty()) return format("{} {}{}", method_of(call.verb), plain(call.path), cluster);
 
   constexpr std::array verbs{"get", "list", "watch", "create", "update", "patch", "delete", "delete all"};
   const bool apply = call.verb == Verb::patch && call.patch_type == PatchType::apply;
@@ -148,8 +149,8 @@ std::string describe(const Call& call) {
   text += " " + plain(call.subresource.empty() ? call.resource.full_name()
                                                : call.resource.full_name() + "/" + call.subresource);
   const bool in_namespace = call.resource.namespaced && !call.key.namespace_.empty();
-  if (!call.key.name.empty()) return text + " " + plain(in_namespace ? call.key.str() : call.key.name);
-  return in_namespace ? text + " in " + plain(call.key.namespace_) : text;
+  if (!call.key.name.empty()) return text + " " + plain(in_namespace ? call.key.str() : call.key.name) + cluster;
+  return (in_namespace ? text + " in " + plain(call.key.namespace_) : text) + cluster;
 }
 
 }  // namespace skeg::detail

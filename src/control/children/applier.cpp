@@ -29,17 +29,18 @@ bool agree_at(const std::vector<std::string>& paths, const Json& wanted, const J
 
 }  // namespace
 
-Applier::Applier(const Writing& writing, const Binding& binding, ObjectId id, Json wanted, std::string manager,
-                 bool marked)
+Applier::Applier(const Writing& writing, const Binding& binding, const Key& key, ObjectId id, Json wanted,
+                 std::string manager, bool marked)
     : client_(writing.client()),
       memory_(writing.owner.memory()),
       timer_(writing.timer),
       notices_(writing.notices),
       binding_(binding),
+      key_(key),
       id_(std::move(id)),
       wanted_(std::move(wanted)),
       wanted_hash_(json_hash(wanted_)),
-      sender_(writing.client(), writing.guard, writing.notices, binding.kind.resource, id_.second, std::move(manager),
+      sender_(writing.client(), writing.guard, writing.notices, binding.kind.resource, key_, std::move(manager),
               marked),
       marked_(marked) {}
 
@@ -116,7 +117,7 @@ void Applier::remove_outdated_status(Json& body, const Json& live) {
   const Reply reply =
       send(client_, {.resource = binding_.kind.resource,
                      .verb = Verb::patch,
-                     .key = id_.second,
+                     .key = key_,
                      .body = dump_json({{"metadata", {{"resourceVersion", version}}}, {"status", nullptr}})});
   version = record_of(reply.format, reply.body)->version;
 }
@@ -129,7 +130,7 @@ bool Applier::must_yield(const Json& body) {
   if (timer_.now() > resume + fight_forgotten_after) applied.repairs = 0;
   if (timer_.now() >= resume) return false;
   const std::string message = format("another writer keeps changing {}, so repairs are slowed{}",
-                                     describe(binding_.kind.resource, id_.second), sender_.contested_fields(body));
+                                     describe(binding_.kind.resource, key_), sender_.contested_fields(body));
   notices_.log().warning("{}", message);
   notices_.send_event("FieldFight", message, {.warning = true, .action = "Apply"});
   timer_.wake_at(resume);

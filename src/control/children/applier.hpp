@@ -18,7 +18,8 @@ class Applier {
  public:
   /// `wanted` is the apply body. A `marked` one carries a digest of itself, by which a field that it no longer has
   /// is noticed without a request. `id` is where the object's passes remember it.
-  Applier(const Writing& writing, const Binding& binding, ObjectId id, Json wanted, std::string manager, bool marked);
+  Applier(const Writing& writing, const Binding& binding, const Key& key, ObjectId id, Json wanted, std::string manager,
+          bool marked);
 
   const Json& wanted() const { return wanted_; }
   const Sender& sender() const { return sender_; }
@@ -45,6 +46,7 @@ class Applier {
   Timer& timer_;
   const Notices& notices_;
   const Binding& binding_;
+  const Key& key_;
   ObjectId id_;
   Json wanted_;
   std::size_t wanted_hash_;

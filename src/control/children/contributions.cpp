@@ -24,8 +24,8 @@ std::string contributor_name(const Primary& owner, unsigned number) {
 
 RecordPtr contribute_as(const Writing& writing, const Binding& binding, const Key& key, Json partial, unsigned number) {
   const Resource& resource = binding.kind.resource;
-  const ObjectId id{resource.full_name() + call_suffix(number), key};
-  Applier applier(writing, binding, id, apply_body(std::move(partial), resource, key),
+  const ObjectId id{resource.full_name() + call_suffix(number), writing.qualified(key)};
+  Applier applier(writing, binding, key, id, apply_body(std::move(partial), resource, key),
                   contributor_name(writing.owner, number), false);
   writing.handled.kept.insert(id);
   RecordPtr result =
@@ -35,7 +35,7 @@ RecordPtr contribute_as(const Writing& writing, const Binding& binding, const Ke
 
   // After a restart, only the managers in a reply tell how many calls earlier passes made.
   const Json& managers = applier.sender().managers();
-  unsigned& held = writing.owner.memory().applied[{resource.full_name(), key}].contributions;
+  unsigned& held = writing.owner.memory().applied[writing.id_of(resource, key)].contributions;
   held = std::max(held, number);
   for (unsigned later = held + 1; later <= managers.size() + 1; ++later) {
     const std::string name = contributor_name(writing.owner, later);
@@ -51,8 +51,8 @@ RecordPtr contribute_fields(const Writing& writing, const KindInfo& kind, Json p
   const Key key = key_in(writing.owner, kind.resource, partial);
   const Binding& binding =
       declared_binding(writing.reader, writing.owner.spec, kind, key, &Use::contributes, "contributes");
-  Contributions& calls = writing.handled.contributions[{kind.resource.full_name(), key}];
-  calls = {&writing, &binding, calls.count + 1};
+  Contributions& calls = writing.handled.contributions[writing.id_of(kind.resource, key)];
+  calls = {&writing, &binding, key, calls.count + 1};
   return contribute_as(writing, binding, key, std::move(partial), calls.count);
 }
 
@@ -61,7 +61,7 @@ void withdraw_surplus_contributions(const Handled& handled, Memory& memory) {
     const auto known = memory.applied.find(id);
     if (known == memory.applied.end()) continue;
     for (unsigned number = known->second.contributions; number > calls.count; --number) {
-      contribute_as(*calls.writing, *calls.binding, id.second, Json::object(), number);
+      contribute_as(*calls.writing, *calls.binding, calls.key, Json::object(), number);
     }
     known->second.contributions = calls.count;
   }

@@ -107,14 +107,15 @@ RecordPtr finished_job(Primary& owner, const Fingerprint& fingerprint, const Res
   return record_of(Format::json, dump_json(body));
 }
 
-RecordPtr note_if_finished(const Client& client, Primary& owner, const KindInfo& kind, const RecordPtr& child) {
+RecordPtr note_if_finished(const Client& client, Primary& owner, const KindInfo& kind, const Key& key,
+                           const RecordPtr& child) {
   if (!is_job(kind.resource)) return child;
   const Expiry expiry = expiry_of(*child);
   const Json job = tree_of(*child, kind.resource, kind.type);
   const std::string outcome = outcome_of(job);
-  forget_job(owner, kind.resource, child->key);
+  forget_job(owner, kind.resource, key);
   if (expiry.digest.empty() || outcome.empty()) return child;
-  finished_jobs(owner).insert(format("{}:{}:{}", child->key.str(), expiry.digest, outcome));
+  finished_jobs(owner).insert(format("{}:{}:{}", key.str(), expiry.digest, outcome));
   const bool is_set = integer_at(job, "spec.ttlSecondsAfterFinished") == expiry.seconds;
   return store_own_metadata(owner, owner.client) && !is_set && !child->deleting
              ? allow_expiry(client, kind.resource, child)

@@ -8,7 +8,7 @@
 
 // A Job with `ttlSecondsAfterFinished` is meant to go, and must not then be run again. It could finish and go while the
 // operator is down, so it is made with the longest time to live, and gets its own once its owner has a note of how it
-// ended.
+// ended. The keys here are `qualified`.
 namespace skeg::detail {
 
 inline const std::string time_to_live_path = "/spec/ttlSecondsAfterFinished";
@@ -24,7 +24,8 @@ RecordPtr finished_job(Primary& owner, const Fingerprint& fingerprint, const Res
                        const std::string& digest, Json body);
 
 /// If the whole object is such a Job and has finished, notes that and lets it expire.
-RecordPtr note_if_finished(const Client& client, Primary& owner, const KindInfo& kind, const RecordPtr& child);
+RecordPtr note_if_finished(const Client& client, Primary& owner, const KindInfo& kind, const Key& key,
+                           const RecordPtr& child);
 
 /// Whether it is such a Job that has yet to get its time to live, which the second call gives it. Metadata is enough.
 bool awaits_expiry(const Resource& resource, const Record& child);

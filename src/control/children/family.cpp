@@ -5,33 +5,11 @@
 #include "control/children/expiry.hpp"
 #include "control/children/target.hpp"
 #include "control/pass/owner_notes.hpp"
+#include "control/pass/places.hpp"
 #include "control/sources/marks.hpp"
 
 namespace skeg::detail {
 namespace {
-
-/// A kind that cannot be listed is left out if it `may_skip`. The owner's author can add to the list of untyped kinds,
-/// so a new watch needs the rights of `opener`, if there is one.
-std::vector<const Binding*> child_bindings(const Writing& writing, bool may_skip,
-                                           const std::function<const Writing&()>& opener = {}) {
-  std::vector<const Binding*> bindings;
-  for (const Binding& binding : writing.reader.bindings().declared()) {
-    if (binding.use->owns) bindings.push_back(&binding);
-  }
-  for (const Resource& resource : untyped_child_kinds(writing.owner, writing.client())) {
-    try {
-      const bool is_new = opener && writing.reader.bindings().is_new({.resource = resource, .type = type_of<Object>()});
-      bindings.push_back(&(is_new ? opener() : writing).reader.metadata_binding(resource));
-    } catch (const ApiError& error) {
-      if (!error.kind_missing() && !may_skip) throw;  // Its objects went with its CRD.
-    } catch (const TimedOut&) {
-      if (!may_skip) throw;
-    } catch (const UsageError&) {
-      if (!may_skip) throw;
-    }
-  }
-  return bindings;
-}
 
 // Objects outlive the API version that they were made in.
 std::optional<Resource> served_form(const Client& client, const std::string& api_version, const std::string& kind) {
@@ -44,6 +22,74 @@ std::optional<Resource> served_form(const Client& client, const std::string& api
     if (other.kind == kind && api_version.starts_with(other.group + "/")) return std::move(other);
   }
   return std::nullopt;
+}
+
+/// In another cluster, the noted places with their kinds, apart from those that are no longer served.
+std::vector<std::pair<Place, Resource>> served_places(const Writing& writing) {
+  std::vector<std::pair<Place, Resource>> found;
+  for (Place& place : places_of(writing.owner)) {
+    if (place.cluster != writing.reader.cluster()) continue;
+    if (auto resource = served_form(writing.client(), place.api_version, place.kind))
+      found.emplace_back(std::move(place), std::move(*resource));
+  }
+  return found;
+}
+
+void add_once(std::vector<const Binding*>& bindings, const Binding& binding) {
+  if (std::ranges::count(bindings, &binding) == 0) bindings.push_back(&binding);
+}
+
+/// The owner's author can add to the list of untyped kinds, so a new watch needs the rights of `opener`, if there is
+/// one. A kind that it is denied is then left out.
+std::vector<const Binding*> child_bindings(const Writing& writing, const std::function<const Writing&()>& opener = {}) {
+  std::vector<const Binding*> bindings;
+  if (writing.is_elsewhere()) {
+    for (const auto& [place, resource] : served_places(writing))
+      add_once(bindings, writing.reader.metadata_binding(resource, {place.namespace_}));
+    return bindings;
+  }
+  for (const Binding& binding : writing.reader.bindings().declared()) {
+    if (binding.use->owns) bindings.push_back(&binding);
+  }
+  for (const Resource& resource : untyped_child_kinds(writing.owner, writing.client())) {
+    try {
+      const bool is_new = opener && writing.reader.is_new(resource);
+      bindings.push_back(&(is_new ? opener() : writing).reader.metadata_binding(resource));
+    } catch (const ApiError& error) {
+      if (!error.kind_missing() && !opener) throw;  // Its objects went with its CRD.
+    } catch (const UsageError&) {
+      if (!opener) throw;
+    }
+  }
+  return bindings;
+}
+
+/// The namespace whose source a search for children waits for, or all if it is empty. In the others, a child that is
+/// missed now wakes the owner when it is listed.
+std::optional<std::string> nearest_namespace(const Primary& owner, const Binding& binding) {
+  if (!binding.cache->follows_namespaces) return "";
+  return owner.key().namespace_.empty() ? std::nullopt : std::optional(owner.key().namespace_);
+}
+
+/// As cached, in key order.
+std::vector<RecordPtr> children_in(const Writing& writing, const Binding& binding,
+                                   const std::optional<std::string>& needed) {
+  Primary& owner = writing.owner;
+  if (is_orphaning(owner)) return {};
+  std::map<Key, RecordPtr> found;
+  for (const std::string& name : {owner.record->uid, name_in_mark(owner.resource(), owner.key())}) {
+    for (const RecordPtr& record : writing.reader.search(binding, Filter::by_owner(name), needed, true))
+      found[record->key] = record;
+  }
+  const Parent parent = parent_of(writing);
+  std::vector<RecordPtr> children;
+  for (const auto& [key, record] : found) {
+    if (owner.memory().copies.contains(record->uid)) continue;
+    if (writing.handled.tied.contains(record->uid) || is_child(parent, binding.kind.resource, metadata_in(*record))) {
+      children.push_back(record);
+    }
+  }
+  return children;
 }
 
 /// An earlier release did not write a child's own name into its mark. Of two objects with such marks, the original is
@@ -65,10 +111,10 @@ void for_each_child(const Writing& own, const Binding& binding, const std::funct
   Primary& owner = own.owner;
   const Resource& resource = binding.kind.resource;
   const auto is_chosen = [&](const RecordPtr& child, const ObjectMeta& metadata) {
-    return !child->deleting && is_child(parent_of(owner), resource, metadata) &&
-           is_made_by(parent_of(owner), metadata) && chosen(resource, child, metadata);
+    return !child->deleting && is_child(parent_of(own), resource, metadata) && is_made_by(parent_of(owner), metadata) &&
+           chosen(resource, child, metadata);
   };
-  for (const RecordPtr& cached : children_in(own, binding)) {
+  for (const RecordPtr& cached : children_in(own, binding, nearest_namespace(owner, binding))) {
     if (own.handled.tied.contains(cached->uid) && !owner.is_cleaning_up) continue;
     if (!is_chosen(cached, metadata_in(*cached))) continue;
     const Writing& writing = writer();
@@ -82,7 +128,7 @@ void for_each_child(const Writing& own, const Binding& binding, const std::funct
 }
 
 void remove_children(const Writing& writing, const Test& is_unwanted) {
-  for (const Binding* binding : child_bindings(writing, false)) {
+  for (const Binding* binding : child_bindings(writing)) {
     const auto remove = [&](const Writing&, const RecordPtr& child, const ObjectMeta&) {
       // Without a reference, it may be a successor's.
       if (child->controller_uid.empty()) confirm_owner(writing.owner, true);
@@ -98,7 +144,7 @@ void settle_lost_references(const Writing& own, const Binding& binding, const st
   Primary& owner = own.owner;
   const Resource& resource = binding.kind.resource;
   for (const RecordPtr& record :
-       own.reader.search(binding, Filter::by_owner(name_in_mark(owner.resource(), owner.key())))) {
+       own.reader.search(binding, Filter::by_owner(name_in_mark(owner.resource(), owner.key())), std::nullopt, true)) {
     if (record->deleting || !record->owner_uid().empty()) continue;
     const ObjectMeta metadata = metadata_in(*record);
     if (!has_lost_reference(parent_of(owner), resource, metadata) || !is_made_by(parent_of(owner), metadata)) continue;
@@ -123,28 +169,43 @@ std::vector<Resource> untyped_child_kinds(Primary& owner, const Client& client) 
   return kinds;
 }
 
-std::vector<RecordPtr> children_in(const Writing& writing, const Binding& binding) {
-  Primary& owner = writing.owner;
-  if (is_orphaning(owner)) return {};
-  std::map<Key, RecordPtr> found;
-  for (const std::string& name : {owner.record->uid, name_in_mark(owner.resource(), owner.key())}) {
-    for (const RecordPtr& record : writing.reader.search(binding, Filter::by_owner(name))) found[record->key] = record;
-  }
-  std::vector<RecordPtr> children;
-  for (const auto& [key, record] : found) {
-    if (owner.memory().copies.contains(record->uid)) continue;
-    if (writing.handled.tied.contains(record->uid) ||
-        is_child(parent_of(owner), binding.kind.resource, metadata_in(*record))) {
-      children.push_back(record);
+std::vector<RecordPtr> children_of_kind(const Writing& writing, const KindInfo& kind, bool whole) {
+  Reader& reader = writing.reader;
+  const Primary& owner = writing.owner;
+  const auto binding_in = [&](std::string_view namespace_) -> const Binding& {
+    if (whole) return reader.binding_of(kind, {namespace_});
+    for (const Binding& binding : reader.bindings().declared()) {
+      if (!writing.is_elsewhere() && binding.use->owns && binding.kind.resource == kind.resource) return binding;
     }
+    return reader.metadata_binding(kind.resource, {namespace_});
+  };
+  std::vector<const Binding*> bindings;
+  if (!writing.is_elsewhere()) bindings.push_back(&binding_in(""));
+  for (const auto& [place, resource] : served_places(writing)) {
+    if (resource.full_name() == kind.resource.full_name()) add_once(bindings, binding_in(place.namespace_));
   }
+  // Without the finalizer it has made none in another namespace.
+  const bool may_be_anywhere = owner.record->has_finalizer(children_finalizer(owner.spec.name));
+  std::vector<RecordPtr> children;
+  for (const Binding* binding : bindings) {
+    std::vector<RecordPtr> part =
+        children_in(writing, *binding, may_be_anywhere ? "" : nearest_namespace(owner, *binding).value_or(""));
+    if (whole) part = reader.read_whole(*binding, Filter::by_owner(owner.record->uid), std::move(part));
+    children.insert(children.end(), part.begin(), part.end());
+  }
+  sort_by_key(children);
   return children;
 }
 
 void prune_children(const Writing& writing) {
   remove_children(writing, [&](const Resource& resource, const RecordPtr& child, const ObjectMeta&) {
-    return !writing.handled.kept.contains({resource.full_name(), child->key});
+    return !writing.handled.kept.contains(writing.id_of(resource, child->key));
   });
+  for (const auto& [place, resource] : served_places(writing)) {
+    const auto is_from_then = [&uid = place.owner_uid](const RecordPtr& child) { return child->owner_uid() == uid; };
+    const Binding& binding = writing.reader.metadata_binding(resource, {place.namespace_});
+    if (std::ranges::none_of(children_in(writing, binding, ""), is_from_then)) forget_place(writing.owner, place);
+  }
 }
 
 std::size_t remove_labelled_children(const Writing& writing) {
@@ -153,8 +214,8 @@ std::size_t remove_labelled_children(const Writing& writing) {
   };
   remove_children(writing, is_labelled);
   std::size_t remaining = 0;
-  for (const Binding* binding : child_bindings(writing, false)) {
-    remaining += std::ranges::count_if(children_in(writing, *binding), [&](const RecordPtr& child) {
+  for (const Binding* binding : child_bindings(writing)) {
+    remaining += std::ranges::count_if(children_in(writing, *binding, ""), [&](const RecordPtr& child) {
       const ObjectMeta metadata = metadata_in(*child);
       return is_labelled(binding->kind.resource, child, metadata) && is_made_by(parent_of(writing.owner), metadata);
     });
@@ -173,7 +234,10 @@ void mend_marks(const Writing& own, const std::function<const Writing&()>& write
     return may_expire(resource, child) ||
            !changes_to_marks(parent_of(owner), resource, metadata, ownership(metadata)).is_null();
   };
-  for (const Binding* binding : child_bindings(own, true, writer)) {
+  if (!places_of(owner).empty()) want_children_finalizer(owner);
+  for (const Binding* binding : child_bindings(own, writer)) {
+    const std::optional<std::string> nearest = nearest_namespace(owner, *binding);
+    if (nearest && !own.reader.can_read(*binding, *nearest)) continue;
     const Resource& resource = binding->kind.resource;
     const auto mend = [&](const Writing& writing, const RecordPtr& child, const ObjectMeta& metadata) {
       if (child->owner_uid() != owner.record->uid) confirm_owner(owner, true);

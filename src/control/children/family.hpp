@@ -4,14 +4,14 @@
 
 #include "control/children/writing.hpp"
 
-// All the children of the object being reconciled, whether the pass names them or not.
+// All the children that the object being reconciled has in one cluster, whether the pass names them or not.
 namespace skeg::detail {
 
 /// The kinds of which the object has had children as `Object`, and that the server still serves.
 std::vector<Resource> untyped_child_kinds(Primary& owner, const Client& client);
 
-/// Its children of one kind as cached, in key order. It has none while it is orphaning them.
-std::vector<RecordPtr> children_in(const Writing& writing, const Binding& binding);
+/// Its children of one kind, in key order: whole, or else as cached. It has none while it is orphaning them.
+std::vector<RecordPtr> children_of_kind(const Writing& writing, const KindInfo& kind, bool whole);
 
 /// Deletes the children that this controller made for the object and that the pass did not keep.
 void prune_children(const Writing& writing);

@@ -7,6 +7,7 @@
 
 #include "control/pass/own_metadata.hpp"
 #include "control/pass/owner_notes.hpp"
+#include "control/pass/places.hpp"
 #include "control/sources/live.hpp"
 #include "control/sources/marks.hpp"
 #include "support/text/json.hpp"
@@ -24,6 +25,16 @@ Parent parent_of(const Primary& primary) {
   return {primary.spec.name, primary.resource(), primary.key(), primary.record->uid, primary.spec.is_own_kind()};
 }
 
+Parent parent_of(const Writing& writing) {
+  Parent parent = parent_of(writing.owner);
+  if (!writing.is_elsewhere()) return parent;
+  parent.earlier_uids.emplace();
+  for (Place& place : places_of(writing.owner)) {
+    if (place.cluster == writing.reader.cluster()) parent.earlier_uids->insert(std::move(place.owner_uid));
+  }
+  return parent;
+}
+
 Key key_in(const Primary& primary, const Resource& resource, const Json& object) {
   const Json& metadata = member(object, "metadata");
   const std::string name = text_at(metadata, "name");
@@ -34,7 +45,7 @@ Key key_in(const Primary& primary, const Resource& resource, const Json& object)
 const Binding& declared_binding(Reader& reader, const ControllerSpec& spec, const KindInfo& kind, const Key& key,
                                 bool Use::* right, std::string_view declaration) {
   const auto is_declared = [&](const Use& use) { return use.kind->resource == kind.resource && use.*right; };
-  if (&kind.type != &type_of<Object>() && std::ranges::none_of(spec.uses, is_declared)) {
+  if (&kind.type != &type_of<Object>() && reader.cluster().empty() && std::ranges::none_of(spec.uses, is_declared)) {
     throw UsageError(format("the controller {0} writes {1} without declaring it: add .{2}<{1}>()", spec.name,
                             kind.resource.kind, declaration));
   }
@@ -90,14 +101,15 @@ bool want_children_finalizer(Primary& primary) {
   return is_new;
 }
 
-void prepare_owner(Primary& primary, const KindInfo& kind, Owner owner, bool exists, bool impersonates) {
-  if (owner == Owner::label && impersonates && !primary.spec.deleter) {
+void prepare_owner(const Writing& writing, const KindInfo& kind, const Key& key, Owner owner, bool exists) {
+  Primary& primary = writing.owner;
+  if (owner == Owner::label && writing.reader.impersonates() && !primary.spec.deleter) {
     throw UsageError(
         format("the controller {} makes children by label as a ServiceAccount, but would delete them with "
                "its own rights: add .deletes_as(...)",
                primary.spec.name));
   }
-  const bool untyped = &kind.type == &type_of<Object>();
+  const bool untyped = &kind.type == &type_of<Object>() && !writing.is_elsewhere();
   if (owner == Owner::none || (owner != Owner::label && !untyped)) return;
   if (!primary.spec.may_have_children()) {
     throw UsageError(format("the controller {} makes children without declaring any: add .owns<T>() or .finalize()",
@@ -108,6 +120,10 @@ void prepare_owner(Primary& primary, const KindInfo& kind, Owner owner, bool exi
     const std::string name = kind.resource.api_version() + "/" + kind.resource.kind;
     // The kinds of existing children can wait for the end of the pass, and be stored in one write.
     is_urgent = notes_of(primary)[kinds_annotation(primary.spec.name)].insert(name).second && !exists;
+  }
+  if (writing.is_elsewhere()) {
+    is_urgent = note_place(primary, {writing.reader.cluster(), key.namespace_, kind.resource.api_version(),
+                                     kind.resource.kind, primary.record->uid});
   }
   if (owner == Owner::label) is_urgent |= want_children_finalizer(primary);
   // It stays so until it is stored, also if the reconciler catches a failure and goes on.

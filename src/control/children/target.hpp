@@ -5,19 +5,21 @@
 #include <skeg/client/log.hpp>
 
 #include "control/children/rules/claim.hpp"
+#include "control/children/writing.hpp"
 #include "control/pass/preconditions.hpp"
-#include "control/pass/primary.hpp"
-#include "control/pass/reader.hpp"
 
 // The steps that every write to another object shares.
 namespace skeg::detail {
 
 Parent parent_of(const Primary& primary);
 
+/// The same for finding out whose an object is, in the cluster that is written to.
+Parent parent_of(const Writing& writing);
+
 /// The key that an encoded object names. Throws `UsageError` if it has no name.
 Key key_in(const Primary& primary, const Resource& resource, const Json& object);
 
-/// Throws `UsageError`, naming the line to add, for a typed kind that was not declared with this `right`.
+/// Throws `UsageError`, naming the line to add, for a typed kind at home that was not declared with this `right`.
 const Binding& declared_binding(Reader& reader, const ControllerSpec& spec, const KindInfo& kind, const Key& key,
                                 bool Use::* right, std::string_view declaration);
 
@@ -40,7 +42,7 @@ void confirm_owner(Primary& primary, bool live);
 bool want_children_finalizer(Primary& primary);
 
 /// Has the owner hold what is needed to find the child again. Call it before the child is made or tied.
-void prepare_owner(Primary& primary, const KindInfo& kind, Owner owner, bool exists, bool impersonates);
+void prepare_owner(const Writing& writing, const KindInfo& kind, const Key& key, Owner owner, bool exists);
 
 /// Brings the ties and marks of a child that is ours up to date, and changes nothing else.
 RecordPtr update_marks(const Client& client, const Primary& primary, const Resource& resource, const RecordPtr& child,

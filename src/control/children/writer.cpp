@@ -13,7 +13,7 @@ namespace skeg::detail {
 namespace {
 
 void check_in_scope(const Binding& binding, const Key& key, const Json& body) {
-  const Scope& scope = binding.source_for(key.namespace_).scope();
+  const Scope& scope = binding.scope();
   if ((scope.labels.empty() && scope.fields.empty()) || scope.selects(*record_of(Format::json, dump_json(body))))
     return;
   throw UsageError(
@@ -52,8 +52,8 @@ class NamedChild {
   NamedChild(const Writing& writing, const KindInfo& kind, Key name, const ChildOptions& options)
       : binding(declared_binding(writing.reader, writing.owner.spec, kind, name, &Use::owns, "owns")),
         key(std::move(name)),
-        id(kind.resource.full_name(), key),
-        owner(options.owner),
+        id(writing.id_of(kind.resource, key)),
+        owner(options.owner == Owner::reference && writing.is_elsewhere() ? Owner::label : options.owner),
         writing_(writing),
         primary_(writing.owner),
         kind_(kind),
@@ -75,7 +75,7 @@ class NamedChild {
                          [&](const RecordPtr& current) {
                            const ObjectMeta metadata = current ? metadata_in(*current) : ObjectMeta{};
                            if (current && !is_ours_without_reference(metadata))
-                             claim(parent_of(primary_), kind_.resource, metadata, options_);
+                             claim(parent_of(writing_), kind_.resource, metadata, options_);
                            if (!current || current->deleting) {
                              if (RecordPtr job = finished()) return job;
                            }
@@ -85,10 +85,10 @@ class NamedChild {
                            if (!current || (is_tied && current->owner_uid() != primary_.record->uid)) {
                              confirm_owner(primary_, current || primary_.memory().applied.contains(id));
                            }
-                           prepare_owner(primary_, kind_, owner, current != nullptr, writing_.reader.impersonates());
+                           prepare_owner(writing_, kind_, key, owner, current != nullptr);
                            RecordPtr child = write(current, metadata);
                            writing_.handled.tied.insert(child->uid);
-                           return note_if_finished(writing_.client(), primary_, kind_, child);
+                           return note_if_finished(writing_.client(), primary_, kind_, id.second, child);
                          });
   }
 
@@ -149,12 +149,12 @@ RecordPtr apply_child(const Writing& writing, const KindInfo& kind, Json object,
   };
   mark(wanted);
   if (with_initial) mark(*with_initial);
-  Applier applier(writing, child.binding, child.id, std::move(wanted), primary.spec.name, true);
+  Applier applier(writing, child.binding, child.key, child.id, std::move(wanted), primary.spec.name, true);
   const Json& body = with_initial ? *with_initial : applier.wanted();
 
   const auto finished = [&] {
     return job_digest.empty() ? nullptr
-                              : finished_job(primary, writing.fingerprint, resource, child.key, job_digest, body);
+                              : finished_job(primary, writing.fingerprint, resource, child.id.second, job_digest, body);
   };
   return child.write(finished, [&](RecordPtr current, const ObjectMeta& metadata) {
     if (!current) return applier.create(body);
@@ -187,7 +187,7 @@ RecordPtr create_child_once(const Writing& writing, const KindInfo& kind, const 
   const Resource& resource = kind.resource;
   NamedChild child(writing, kind, primary.full_key(resource, name), options);
   const auto finished = [&] {
-    return finished_job(primary, writing.fingerprint, resource, child.key, "",
+    return finished_job(primary, writing.fingerprint, resource, child.id.second, "",
                         apply_body(Json::object(), resource, child.key));
   };
   RecordPtr result = child.write(finished, [&](const RecordPtr& current, const ObjectMeta&) {
@@ -212,10 +212,10 @@ bool remove_child(const Writing& writing, const KindInfo& kind, const Key& name,
   Primary& primary = writing.owner;
   const Key key = primary.full_key(kind.resource, name);
   const Binding& binding = declared_binding(writing.reader, writing.owner.spec, kind, key, &Use::owns, "owns");
-  forget_job(primary, kind.resource, key);
+  forget_job(primary, kind.resource, writing.qualified(key));
   const auto remove = [&](const RecordPtr& current) -> RecordPtr {
     if (!current) return nullptr;
-    claim(parent_of(primary), kind.resource, metadata_in(*current), options);
+    claim(parent_of(writing), kind.resource, metadata_in(*current), options);
     if (current->deleting) return current;
     if (current->controller_uid != primary.record->uid) confirm_owner(primary, true);
     delete_version(writing.client(), writing.notices.log(), kind.resource, *current, propagation);

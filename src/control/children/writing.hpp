@@ -18,10 +18,11 @@ struct Writing;
 struct Contributions {
   const Writing* writing = nullptr;
   const Binding* binding = nullptr;
+  Key key{};
   unsigned count = 0;
 };
 
-/// What a pass has done to other objects.
+/// What a pass has done to other objects, in any cluster.
 struct Handled {
   std::set<ObjectId> kept{};     ///< Applied, created once, contributed to or kept.
   std::set<std::string> tied{};  ///< The UIDs of children whose marks it has brought up to date.
@@ -39,6 +40,9 @@ struct Writing {
   const Fingerprint& fingerprint;
 
   const Client& client() const { return reader.client(); }
+  bool is_elsewhere() const { return !reader.cluster().empty(); }
+  Key qualified(Key key) const { return detail::qualified(reader.cluster(), std::move(key)); }
+  ObjectId id_of(const Resource& resource, Key key) const { return {resource.full_name(), qualified(std::move(key))}; }
 };
 
 }  // namespace skeg::detail

@@ -1,13 +1,22 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include <skeg/model/key.hpp>
 
 namespace skeg::detail {
 
-/// One watch and its store, numbered from zero.
-using SourceId = std::size_t;
+/// One kind of one cluster, as passes read it. A number is never used twice.
+using CacheId = std::size_t;
+
+/// One watch and its store. A cache has one for all namespaces, or one for each that it covers.
+struct SourceId {
+  CacheId cache = 0;
+  std::string namespace_{};  ///< Empty for all.
+
+  friend auto operator<=>(const SourceId&, const SourceId&) = default;
+};
 
 /// One controller, numbered from zero.
 using ControllerId = std::size_t;
@@ -25,7 +34,7 @@ struct Cause {
   enum class Kind { listed, changed, dependency, timer, period, retry, again, trigger };
 
   Kind kind = Kind::listed;
-  SourceId source = 0;  ///< With `key`, the dependency that changed.
+  CacheId cache = 0;  ///< With `key`, the dependency that changed.
   Key key{};
 };
 

@@ -12,9 +12,7 @@ bool spec_changed(const Record& before, const Record& after, bool labels_matter)
          (labels_matter && *before.labels != *after.labels);
 }
 
-bool contains(const std::vector<SourceId>& sources, SourceId source) {
-  return std::ranges::find(sources, source) != sources.end();
-}
+std::string version_of(Standing standing) { return std::to_string(static_cast<int>(standing)); }
 
 }  // namespace
 
@@ -27,38 +25,57 @@ std::size_t shard_of(const Key& key, std::size_t shard_count) {
   return (hash ^ (hash >> 32)) % shard_count;  // FNV's low bits alone mix poorly.
 }
 
-SourceId Engine::add_source() {
-  sources_.emplace_back();
-  return sources_.size() - 1;
-}
-
 ControllerId Engine::add_controller(Controller controller) {
   const Queue::Options options = controller.queue;
   controllers_.push_back({.policy = std::move(controller), .queue = Queue(options)});
   return controllers_.size() - 1;
 }
 
-void Engine::observe(SourceId source, const Observation& observation, Instant now) {
-  if (const auto change = sources_[source].store.observe(observation)) publish(source, *change, Lane::fresh, now);
+void Engine::open(const SourceId& source, Instant now) {
+  sources_.try_emplace(source);
+  publish_standing(source, now);
 }
 
-void Engine::observe_deletion(SourceId source, const Observation& observation, Instant now) {
-  if (const auto change = sources_[source].store.observe_deletion(observation))
-    publish(source, *change, Lane::fresh, now);
+void Engine::close(const SourceId& source, Instant now) {
+  const auto closed = sources_.extract(source);
+  publish_removal(source.cache, closed.mapped().store, now);
+  publish_standing(source, now);
 }
 
-void Engine::observe_bookmark(SourceId source, std::string version) {
-  sources_[source].store.observe_bookmark(std::move(version));
+void Engine::abandon(CacheId cache, Instant now) {
+  for (const Subject& reader : tracker_.readers_of(cache)) wake(reader, Lane::backlog, {Cause::Kind::listed}, now);
 }
 
-void Engine::begin_list(SourceId source) { sources_[source].store.begin_list(); }
+void Engine::observe(const SourceId& source, const Observation& observation, Instant now) {
+  if (const auto change = sources_.at(source).store.observe(observation))
+    publish(source.cache, *change, Lane::fresh, now);
+}
 
-void Engine::end_list(SourceId source, std::vector<RecordPtr> records, std::string version, Instant now) {
-  sources_[source].listed = true;
-  const Store::Listed listed = sources_[source].store.end_list(std::move(records), std::move(version));
+void Engine::observe_deletion(const SourceId& source, const Observation& observation, Instant now) {
+  if (const auto change = sources_.at(source).store.observe_deletion(observation))
+    publish(source.cache, *change, Lane::fresh, now);
+}
+
+void Engine::observe_bookmark(const SourceId& source, std::string version) {
+  sources_.at(source).store.observe_bookmark(std::move(version));
+}
+
+void Engine::begin_list(const SourceId& source) {
+  SourceState& state = sources_.at(source);
+  ++state.lists_begun;
+  state.store.begin_list();
+}
+
+void Engine::end_list(const SourceId& source, std::vector<RecordPtr> records, std::string version, Instant now) {
+  Store::Listed listed;
+  change_source(source, now, [&](SourceState& state) {
+    state.last_list_ended = state.lists_begun;
+    if (state.trouble == Trouble::kind_missing) state.trouble = Trouble::none;
+    listed = state.store.end_list(std::move(records), std::move(version));
+  });
   bool versions_reused = listed.rewound;
   for (const Delta& change : listed.changes) {
-    publish(source, change, Lane::backlog, now);
+    publish(source.cache, change, Lane::backlog, now);
     versions_reused |= change.before && change.after && change.before->version == change.after->version;
   }
   if (!versions_reused) return;
@@ -67,37 +84,66 @@ void Engine::end_list(SourceId source, std::vector<RecordPtr> records, std::stri
   for (const Subject& subject : subjects()) wake(subject, Lane::backlog, {Cause::Kind::listed}, now);
 }
 
-void Engine::set_freshness(SourceId source, Freshness freshness) { sources_[source].freshness = std::move(freshness); }
+void Engine::set_health(const SourceId& source, Freshness freshness, Trouble trouble, Instant now) {
+  change_source(source, now, [&](SourceState& state) {
+    state.freshness = std::move(freshness);
+    state.trouble = trouble;
+    if (trouble != Trouble::kind_missing) return;
+    state.last_list_outdated = state.lists_begun;
+    publish_removal(source.cache, std::exchange(state.store, {}), now);
+  });
+}
+
+void Engine::await_list(const SourceId& source, std::uint64_t outdated, Instant now) {
+  change_source(source, now,
+                [&](SourceState& state) { state.last_list_outdated = std::max(state.last_list_outdated, outdated); });
+}
+
+void Engine::change_source(const SourceId& source, Instant now, const std::function<void(SourceState&)>& change) {
+  SourceState& state = sources_.at(source);
+  const Standing before = state.standing();
+  const bool was_live = state.is_live();
+  change(state);
+  if (state.standing() != before) publish_standing(source, now);
+  if (was_live || !state.is_live()) return;
+  for (ControllerState& controller : controllers_) {
+    if (controller.policy.primary == source.cache) controller.queue.unpark();
+  }
+}
 
 void Engine::learn(const Observations& object, const std::optional<ConditionalWrite>& write, Instant now) {
-  for (const auto& [source, seen] : object) {
-    if (const auto change = sources_[source].store.learn(seen)) publish(source, *change, Lane::fresh, now);
-    if (write) tracker_.wrote(write->writer, {source, seen.key}, write->from, seen.record ? seen.version : "");
+  for (const auto& [cache, seen] : object) {
+    Store* store = sources_.store_for(cache, seen.key);
+    if (store == nullptr) continue;
+    if (const auto change = store->learn(seen)) publish(cache, *change, Lane::fresh, now);
+    if (write) tracker_.wrote(write->writer, {cache, seen.key}, write->from, seen.record ? seen.version : "");
   }
 }
 
-void Engine::mark_deleted(const std::vector<SourceId>& sources, const Key& key, const std::vector<std::string>& uids,
+void Engine::mark_deleted(const std::vector<CacheId>& caches, const Key& key, const std::vector<std::string>& uids,
                           const std::optional<ConditionalWrite>& write, Instant now) {
-  for (const SourceId source : sources) {
+  for (const CacheId cache : caches) {
+    Store* store = sources_.store_for(cache, key);
+    if (store == nullptr) continue;
     for (const std::string& uid : uids) {
-      if (const auto change = sources_[source].store.mark_deleted(key, uid)) publish(source, *change, Lane::fresh, now);
+      if (const auto change = store->mark_deleted(key, uid)) publish(cache, *change, Lane::fresh, now);
     }
-    if (write) tracker_.wrote(write->writer, {source, key}, write->from, "");
+    if (write) tracker_.wrote(write->writer, {cache, key}, write->from, "");
   }
 }
 
-std::vector<std::string> Engine::cached_uids(const std::vector<SourceId>& sources, const Key& key) const {
+std::vector<std::string> Engine::cached_uids(const std::vector<CacheId>& caches, const Key& key) const {
   std::vector<std::string> uids;
-  for (const SourceId source : sources) {
-    if (const RecordPtr record = store(source).find(key)) uids.push_back(record->uid);
+  for (const CacheId cache : caches) {
+    if (const RecordPtr record = sources_.find_record(cache, key)) uids.push_back(record->uid);
   }
   return uids;
 }
 
-void Engine::learn_from_read(const std::vector<SourceId>& sources, const Key& key, std::vector<std::string> earlier,
+void Engine::learn_from_read(const std::vector<CacheId>& caches, const Key& key, std::vector<std::string> earlier,
                              const Observations& object, Instant now) {
   if (!object.empty()) std::erase(earlier, object.front().second.uid);
-  mark_deleted(sources, key, earlier, std::nullopt, now);
+  mark_deleted(caches, key, earlier, std::nullopt, now);
   learn(object, std::nullopt, now);
 }
 
@@ -128,11 +174,7 @@ std::optional<Instant> Engine::expire(Instant now) {
 }
 
 std::size_t Engine::startable(ControllerId controller) const {
-  const ControllerState& state = controllers_[controller];
-  const auto is_broken = [&](SourceId source) { return freshness(source).broken || !is_listed(source); };
-  if (std::ranges::any_of(state.policy.primary, is_broken)) return 0;
-  if (!std::ranges::all_of(state.policy.needed, [&](SourceId source) { return is_listed(source); })) return 0;
-  const Queue::Counts counts = state.queue.counts();
+  const Queue::Counts counts = queue(controller).counts();
   return counts.fresh + counts.backlog;
 }
 
@@ -143,28 +185,38 @@ bool Engine::has_startable() const {
   return false;
 }
 
+bool Engine::can_work() const {
+  return controllers_.empty() || std::ranges::any_of(controllers_, [&](const ControllerState& controller) {
+           const auto own = sources_.of(controller.policy.primary);
+           return own.empty() || std::ranges::any_of(own | std::views::values, &SourceState::is_live);
+         });
+}
+
+const SourceState* Engine::live_source(const Subject& subject) const {
+  const auto found = sources_.covering(controllers_[subject.controller].policy.primary, subject.key.namespace_);
+  return found != sources_.end() && found->second.is_live() ? &found->second : nullptr;
+}
+
 std::optional<Engine::Dispatch> Engine::take(ControllerId controller, Instant now) {
   ControllerState& state = controllers_[controller];
-  state.queue.expire(now);
-  if (startable(controller) == 0) return std::nullopt;
-  Queue::Taken taken = *state.queue.take(now);
+  std::optional<Queue::Taken> taken = state.queue.take(
+      now, [this, controller](const Key& key) { return live_source({controller, {key.namespace_, ""}}) != nullptr; });
+  if (!taken) return std::nullopt;
   Dispatch dispatch{
-      .subject = {controller, std::move(taken.key)}, .cause = std::move(taken.cause), .queued_at = taken.queued_at};
+      .subject = {controller, std::move(taken->key)}, .cause = std::move(taken->cause), .queued_at = taken->queued_at};
   const Subject& subject = dispatch.subject;
+  const SourceState& source = *live_source(subject);
+  dispatch.record = source.store.find(subject.key);
+  dispatch.may_be_stale = source.freshness.may_be_stale(now, source.store.cursor());
 
   tracker_.begin(subject);
-  for (const SourceId source : state.policy.primary) {
-    dispatch.record = store(source).find(subject.key);
-    if (!dispatch.record) continue;
-    dispatch.may_be_stale = freshness(source).may_be_stale(now, store(source).cursor());
-    if (!state.policy.spec_changes_only) tracker_.saw(subject, {source, subject.key}, dispatch.record->version);
-    break;
-  }
-  for (const SourceId source : state.policy.owned) {
-    tracker_.searched(subject, source, Filter::by_owner(dispatch.record->uid));
+  if (!state.policy.spec_changes_only)
+    tracker_.saw(subject, {state.policy.primary, subject.key}, dispatch.record->version);
+  for (const CacheId cache : state.policy.owned) {
+    tracker_.searched(subject, cache, Filter::by_owner(dispatch.record->uid));
   }
   for (const Mapping& mapping : state.policy.mapped) {
-    tracker_.searched(subject, mapping.source, Filter::by_index(mapping.index, subject.key.str()));
+    tracker_.searched(subject, mapping.cache, Filter::by_index(mapping.index, subject.key.str()));
   }
 
   std::shared_ptr<Memory>& memory = state.memories[subject.key];
@@ -174,20 +226,38 @@ std::optional<Engine::Dispatch> Engine::take(ControllerId controller, Instant no
 }
 
 std::optional<Engine::Dispatch> Engine::take_now(const Subject& subject, Instant now) {
-  if (!find(subject)) return std::nullopt;
+  if (!find(subject) || live_source(subject) == nullptr) return std::nullopt;
   controllers_[subject.controller].queue.add_first(subject.key, {Cause::Kind::trigger}, now);
   return take(subject.controller, now);
 }
 
+Standing Engine::read_standing(const Subject& subject, CacheId cache, const std::string& namespace_) {
+  const auto found = sources_.covering(cache, namespace_);
+  const SourceId source = found == sources_.end() ? SourceId{cache, namespace_} : found->first;
+  const Standing standing = sources_.standing(cache, namespace_);
+  tracker_.read(subject, Location::standing_of(source), version_of(standing));
+  return standing;
+}
+
 RecordPtr Engine::read(const Subject& subject, const Location& location) {
-  RecordPtr record = store(location.source).find(location.key);
+  RecordPtr record = sources_.find_record(location.cache, location.key);
   tracker_.read(subject, location, record ? record->version : "");
   return record;
 }
 
-std::vector<RecordPtr> Engine::search(const Subject& subject, SourceId source, const Filter& filter) {
-  tracker_.searched(subject, source, filter);
-  return sources_[source].store.select(filter);
+std::vector<RecordPtr> Engine::search(const Subject& subject, CacheId cache, const Filter& filter) {
+  tracker_.searched(subject, cache, filter);
+  std::vector<RecordPtr> found;
+  for (const auto& [id, source] : sources_.within(cache, filter.namespace_)) {
+    std::ranges::move(source.store.select(filter), std::back_inserter(found));
+  }
+  return found;
+}
+
+std::string Engine::version_at(const Location& location) const {
+  if (location.is_standing()) return version_of(sources_.standing(location.cache, location.key.namespace_));
+  const RecordPtr record = sources_.find_record(location.cache, location.key);
+  return record ? record->version : "";
 }
 
 void Engine::finish(const Dispatch& dispatch, const Ending& ending, Instant now, double jitter) {
@@ -201,36 +271,40 @@ void Engine::finish(const Dispatch& dispatch, const Ending& ending, Instant now,
     if (!current) return state.policy.on_gone(subject.key);
     return wake(subject, Lane::fresh, {Cause::Kind::changed}, now);
   }
-  const auto changed = tracker_.end(subject, ending.kind == Ending::Kind::threw, [&](const Location& location) {
-    const RecordPtr record = store(location.source).find(location.key);
-    return record ? record->version : "";
-  });
+  const auto changed =
+      tracker_.end(subject, ending.is_partial(), [this](const Location& location) { return version_at(location); });
   if (!changed) return;
-  const bool itself = changed->key == subject.key && contains(state.policy.primary, changed->source);
+  const bool itself = changed->key == subject.key && changed->cache == state.policy.primary;
   wake(subject, Lane::fresh,
-       itself ? Cause{Cause::Kind::changed} : Cause{Cause::Kind::dependency, changed->source, changed->key}, now);
+       itself ? Cause{Cause::Kind::changed} : Cause{Cause::Kind::dependency, changed->cache, changed->key}, now);
 }
 
 RecordPtr Engine::find(const Subject& subject) const {
-  for (const SourceId source : controllers_[subject.controller].policy.primary) {
-    if (RecordPtr record = store(source).find(subject.key)) return record;
-  }
-  return nullptr;
+  return sources_.find_record(controllers_[subject.controller].policy.primary, subject.key);
 }
 
-void Engine::publish(SourceId source, const Delta& change, Lane lane, Instant now) {
+void Engine::publish_standing(const SourceId& source, Instant now) {
+  const Cause cause{Cause::Kind::dependency, source.cache, Location::standing_of(source).key};
+  for (const Subject& reader : tracker_.standing_changed(source)) wake(reader, Lane::backlog, cause, now);
+}
+
+void Engine::publish_removal(CacheId cache, const Store& emptied, Instant now) {
+  for (const RecordPtr& record : emptied.records()) publish(cache, {.before = record}, Lane::backlog, now);
+}
+
+void Engine::publish(CacheId cache, const Delta& change, Lane lane, Instant now) {
   for (ControllerId controller = 0; controller < controllers_.size(); ++controller) {
-    if (contains(controllers_[controller].policy.primary, source)) {
-      publish_to_owner({controller, change.key()}, source, change, lane, now);
+    if (controllers_[controller].policy.primary == cache) {
+      publish_to_owner({controller, change.key()}, cache, change, lane, now);
     }
   }
-  const Tracker::Concerned readers = tracker_.changed(source, change);
+  const Tracker::Concerned readers = tracker_.changed(cache, change);
   if (readers.wide) lane = Lane::backlog;
   for (const Subject& reader : readers.subjects)
-    wake(reader, lane, {Cause::Kind::dependency, source, change.key()}, now);
+    wake(reader, lane, {Cause::Kind::dependency, cache, change.key()}, now);
 }
 
-void Engine::publish_to_owner(const Subject& subject, SourceId source, const Delta& change, Lane lane, Instant now) {
+void Engine::publish_to_owner(const Subject& subject, CacheId cache, const Delta& change, Lane lane, Instant now) {
   const ControllerState& state = controllers_[subject.controller];
   const bool same_object = change.before && change.after && change.before->uid == change.after->uid;
   if (same_object && state.policy.spec_changes_only &&
@@ -239,7 +313,7 @@ void Engine::publish_to_owner(const Subject& subject, SourceId source, const Del
   }
   if (state.queue.is_running(subject.key)) {
     // Under a filter on spec changes nothing is noted until one comes. `finish` tells whether the pass made it.
-    return tracker_.saw(subject, {source, subject.key}, change.before ? change.before->version : "");
+    return tracker_.saw(subject, {cache, subject.key}, change.before ? change.before->version : "");
   }
   if (!same_object) forget(subject);
   if (!change.after) return state.policy.on_gone(subject.key);
@@ -259,8 +333,8 @@ void Engine::forget(const Subject& subject) {
 std::vector<Subject> Engine::subjects(std::optional<std::size_t> shard) const {
   std::vector<Subject> all;
   for (ControllerId controller = 0; controller < controllers_.size(); ++controller) {
-    for (const SourceId source : controllers_[controller].policy.primary) {
-      for (const RecordPtr& record : store(source).records()) {
+    for (const auto& [id, source] : sources_.of(controllers_[controller].policy.primary)) {
+      for (const RecordPtr& record : source.store.records()) {
         if (!shard || shard_of(record->key, held_.size()) == *shard) all.push_back({controller, record->key});
       }
     }

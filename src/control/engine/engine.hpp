@@ -9,10 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "cache/list_watch.hpp"
-#include "cache/store.hpp"
 #include "control/engine/memory.hpp"
 #include "control/engine/queue.hpp"
+#include "control/engine/sources.hpp"
 #include "control/engine/tracker.hpp"
 
 namespace skeg::detail {
@@ -26,8 +25,8 @@ struct ConditionalWrite {
   std::string from{};  ///< Empty for a creation.
 };
 
-/// One object from a reply, as each source that covers it sees it.
-using Observations = std::vector<std::pair<SourceId, Observation>>;
+/// One object from a reply, as each cache of its kind sees it.
+using Observations = std::vector<std::pair<CacheId, Observation>>;
 
 /// Decides which pass runs when: joins the stores, the read tracker and each controller's queue. No I/O and no
 /// locking, so a simulation drives the very code that production does.
@@ -35,14 +34,13 @@ class Engine {
  public:
   /// Stands for "objects whose index of this name holds the subject's key".
   struct Mapping {
-    SourceId source = 0;
+    CacheId cache = 0;
     std::string index{};
   };
 
   struct Controller {
-    std::vector<SourceId> primary{};  ///< Its own kind; one source for each watched namespace.
-    std::vector<SourceId> needed{};   ///< Must have been listed before the first pass.
-    std::vector<SourceId> owned{};    ///< Every pass depends on its object's children in these.
+    CacheId primary = 0;           ///< Its own kind.
+    std::vector<CacheId> owned{};  ///< Every pass depends on its object's children in these.
     std::vector<Mapping> mapped{};
     bool spec_changes_only = false;
     bool selects_by_labels = false;
@@ -63,36 +61,41 @@ class Engine {
   /// No shard is held at first.
   explicit Engine(std::size_t shard_count = 1) : held_(shard_count) {}
 
-  SourceId add_source();
   ControllerId add_controller(Controller controller);
 
   /// For reading. Changes go through the calls below, which wake whom they concern.
-  const Store& store(SourceId source) const { return sources_[source].store; }
-  std::vector<RecordPtr> records(SourceId source) const { return sources_[source].store.select({}); }
-  bool is_listed(SourceId source) const { return sources_[source].listed; }
-  const Freshness& freshness(SourceId source) const { return sources_[source].freshness; }
+  const Sources& sources() const { return sources_; }
 
-  void observe(SourceId source, const Observation& observation, Instant now);
-  void observe_deletion(SourceId source, const Observation& observation, Instant now);
-  void observe_bookmark(SourceId source, std::string version);
-  /// Controllers that need the source start no pass until it has been listed again.
-  void await_list(SourceId source) { sources_[source].listed = false; }
-  void begin_list(SourceId source);
-  void end_list(SourceId source, std::vector<RecordPtr> records, std::string version, Instant now);
-  void set_freshness(SourceId source, Freshness freshness);
-  void adopt_index(SourceId source, Store::IndexDraft& built) { sources_[source].store.adopt(built); }
+  void open(const SourceId& source, Instant now);
+  /// Its objects leave the cache. They get no more passes, and so no cleanup.
+  void close(const SourceId& source, Instant now);
+  /// For a cache whose sources have all closed: wakes those who have read it, so that they open another if they must.
+  void abandon(CacheId cache, Instant now);
 
-  // From replies. `sources` are those that cover the key.
+  // From a source's watch.
+
+  void observe(const SourceId& source, const Observation& observation, Instant now);
+  void observe_deletion(const SourceId& source, const Observation& observation, Instant now);
+  void observe_bookmark(const SourceId& source, std::string version);
+  void begin_list(const SourceId& source);
+  void end_list(const SourceId& source, std::vector<RecordPtr> records, std::string version, Instant now);
+  void set_health(const SourceId& source, Freshness freshness, Trouble trouble, Instant now);
+
+  /// No pass reads the source until it has had a list beyond the first `outdated` that it began.
+  void await_list(const SourceId& source, std::uint64_t outdated, Instant now);
+  void adopt_index(const SourceId& source, Store::IndexDraft& built) { sources_.at(source).store.adopt(built); }
+
+  // From replies. `caches` are those of the object's kind.
 
   void learn(const Observations& object, const std::optional<ConditionalWrite>& write, Instant now);
-  void mark_deleted(const std::vector<SourceId>& sources, const Key& key, const std::vector<std::string>& uids,
+  void mark_deleted(const std::vector<CacheId>& caches, const Key& key, const std::vector<std::string>& uids,
                     const std::optional<ConditionalWrite>& write, Instant now);
 
   /// What a deletion or a 404 proves to be gone, if it is asked before the request. A later arrival may be a successor.
-  std::vector<std::string> cached_uids(const std::vector<SourceId>& sources, const Key& key) const;
+  std::vector<std::string> cached_uids(const std::vector<CacheId>& caches, const Key& key) const;
 
   /// A read gave `object`, which is empty after a 404. `earlier` is from `cached_uids`.
-  void learn_from_read(const std::vector<SourceId>& sources, const Key& key, std::vector<std::string> earlier,
+  void learn_from_read(const std::vector<CacheId>& caches, const Key& key, std::vector<std::string> earlier,
                        const Observations& object, Instant now);
 
   void hold(std::size_t shard, Instant now);
@@ -105,18 +108,22 @@ class Engine {
   /// Queues the subjects whose time has come, and says when the next one's will.
   std::optional<Instant> expire(Instant now);
 
-  /// How many passes of a controller could start now.
+  /// How many passes of a controller wait for a worker. `take` parks those whose objects' source is not live.
   std::size_t startable(ControllerId controller) const;
   bool has_startable() const;
+  /// False if there are objects to watch, but no controller could start a pass of any.
+  bool can_work() const;
   std::optional<Dispatch> take(ControllerId controller, Instant now);
 
   /// The pass of this object, whatever else waits. It must not be running.
   std::optional<Dispatch> take_now(const Subject& subject, Instant now);
 
-  // For a running pass.
+  // For a running pass. `read` and `search` give what the stores hold, whatever their standing.
 
+  /// That of the source which covers this namespace. The pass depends on it from now on.
+  Standing read_standing(const Subject& subject, CacheId cache, const std::string& namespace_);
   RecordPtr read(const Subject& subject, const Location& location);
-  std::vector<RecordPtr> search(const Subject& subject, SourceId source, const Filter& filter);
+  std::vector<RecordPtr> search(const Subject& subject, CacheId cache, const Filter& filter);
   Tracker& tracker() { return tracker_; }
   const Tracker& tracker() const { return tracker_; }
 
@@ -128,27 +135,26 @@ class Engine {
   RecordPtr find(const Subject& subject) const;
 
  private:
-  struct SourceState {
-    Store store{};
-    Freshness freshness{};
-    bool listed = false;
-  };
-
   struct ControllerState {
     Controller policy;
     Queue queue;
     std::unordered_map<Key, std::shared_ptr<Memory>> memories{};
   };
 
-  void publish(SourceId source, const Delta& change, Lane lane, Instant now);
-  void publish_to_owner(const Subject& subject, SourceId source, const Delta& change, Lane lane, Instant now);
+  void change_source(const SourceId& source, Instant now, const std::function<void(SourceState&)>& change);
+  void publish_standing(const SourceId& source, Instant now);
+  void publish_removal(CacheId cache, const Store& emptied, Instant now);
+  void publish(CacheId cache, const Delta& change, Lane lane, Instant now);
+  void publish_to_owner(const Subject& subject, CacheId cache, const Delta& change, Lane lane, Instant now);
+  const SourceState* live_source(const Subject& subject) const;
+  std::string version_at(const Location& location) const;
   void wake(const Subject& subject, Lane lane, const Cause& cause, Instant now);
   void forget(const Subject& subject);
   bool is_held(const Key& key) const { return held_[shard_of(key, held_.size())]; }
   std::vector<Subject> subjects(std::optional<std::size_t> shard = {}) const;
 
   std::vector<bool> held_;
-  std::deque<SourceState> sources_;
+  Sources sources_;
   std::deque<ControllerState> controllers_;
   Tracker tracker_;
 };

@@ -13,8 +13,14 @@
 
 namespace skeg::detail {
 
-/// Names an object of any kind: its resource's full name, and its key.
+/// Names an object of any kind: its resource's full name, and its key. Where clusters mix, the key is `qualified`.
 using ObjectId = std::pair<std::string, Key>;
+
+/// The key, with the name of another cluster in its namespace. No namespace's name has an "@".
+inline Key qualified(const std::string& cluster, Key key) {
+  if (!cluster.empty()) key.namespace_.insert(0, cluster + "@");
+  return key;
+}
 
 /// What is known of an object that earlier passes applied.
 struct Applied {
@@ -54,6 +60,7 @@ using OwnerNotes = std::map<std::string, std::set<std::string>>;
 struct Memory {
   std::map<ObjectId, Applied> applied{};
   UnconfirmedWrites unconfirmed{};
+  std::map<std::string, UnconfirmedWrites> unconfirmed_elsewhere{};  ///< By the name of the other cluster.
   std::optional<OwnerNotes> notes{};             ///< As the object's managed fields hold them, once read.
   std::optional<std::string> noted_selection{};  ///< Likewise.
   std::set<std::string> copies{};                ///< The UIDs of objects that only look like its children.

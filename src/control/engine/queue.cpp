@@ -30,7 +30,7 @@ void Queue::add(const Key& key, Lane lane, const Cause& cause, Instant now) {
 void Queue::add_first(const Key& key, const Cause& cause, Instant now) {
   add(key, Lane::fresh, cause, now);
   const Entry& entry = entries_.at(key);
-  if (entry.running) return;
+  if (entry.running || entry.parked) return;
   line(Lane::fresh).splice(line(Lane::fresh).begin(), line(Lane::fresh), entry.place);
   fresh_in_a_row_ = 0;
 }
@@ -57,15 +57,32 @@ void Queue::expire(Instant now) {
   }
 }
 
-std::optional<Queue::Taken> Queue::take(Instant now) {
-  expire(now);
+Queue::Slot* Queue::next_in_line() {
   const bool backlogs_turn = line(Lane::fresh).empty() || fresh_in_a_row_ >= fresh_per_backlog;
   const Lane lane = backlogs_turn && !line(Lane::backlog).empty() ? Lane::backlog : Lane::fresh;
-  if (line(lane).empty()) return std::nullopt;
-  fresh_in_a_row_ = lane == Lane::fresh ? std::min(fresh_in_a_row_ + 1, fresh_per_backlog) : 0;
+  return line(lane).empty() ? nullptr : line(lane).front();
+}
 
-  Slot& slot = *line(lane).front();
+void Queue::unpark() {
+  for (Slot* slot : std::exchange(parked_, {})) {
+    slot->second.parked = false;
+    join_line(*slot);
+  }
+}
+
+std::optional<Queue::Taken> Queue::take(Instant now, const std::function<bool(const Key&)>& may_start) {
+  expire(now);
+  Slot* next = next_in_line();
+  for (; next != nullptr && may_start && !may_start(next->first); next = next_in_line()) {
+    leave_line(*next);
+    next->second.parked = true;
+    join_line(*next);
+  }
+  if (next == nullptr) return std::nullopt;
+
+  Slot& slot = *next;
   Entry& entry = slot.second;
+  fresh_in_a_row_ = entry.wanted == Lane::fresh ? std::min(fresh_in_a_row_ + 1, fresh_per_backlog) : 0;
   leave_line(slot);
   entry.wanted.reset();
   entry.retry.reset();
@@ -84,12 +101,12 @@ void Queue::finish(const Key& key, const Ending& ending, Instant now, double jit
 
   std::optional<Instant> timer = ending.timer;
   if (timer) timer = std::max(*timer, now + shortest_timer);
+  if (ending.is_partial()) entry.extra_timer = earliest(entry.extra_timer, timer);
   if (ending.kind == Ending::Kind::threw) {
-    entry.extra_timer = earliest(entry.extra_timer, timer);
     entry.failures = std::max(entry.failures, entry.failures + 1);
     entry.retry = now + options_.backoff.delay(entry.failures, jitter);
     ++retries_;
-  } else {
+  } else if (!ending.is_partial()) {
     entry.timer = timer;
     entry.extra_timer.reset();
     entry.failures = 0;
@@ -117,6 +134,7 @@ std::optional<Queue::Standing> Queue::standing(const Key& key) const {
   const Entry& entry = found->second;
   return Standing{.running = entry.running,
                   .queued = entry.wanted.has_value(),
+                  .parked = entry.parked,
                   .failures = entry.failures,
                   .timer = earliest(entry.timer, entry.extra_timer),
                   .retry = entry.retry,
@@ -130,6 +148,7 @@ std::optional<Instant> Queue::next_deadline() const {
 Queue::Counts Queue::counts() const {
   return {.fresh = lines_[0].size(),
           .backlog = lines_[1].size(),
+          .parked = parked_.size(),
           .known = entries_.size(),
           .adds = adds_,
           .retries = retries_};
@@ -150,12 +169,12 @@ void Queue::want(Slot& slot, Lane lane, const Cause& cause, Instant now) {
 
 void Queue::join_line(Slot& slot) {
   Entry& entry = slot.second;
-  if (entry.wanted && !entry.running) entry.place = line(*entry.wanted).insert(line(*entry.wanted).end(), &slot);
+  if (entry.wanted && !entry.running) entry.place = line_of(entry).insert(line_of(entry).end(), &slot);
 }
 
 void Queue::leave_line(Slot& slot) {
   Entry& entry = slot.second;
-  if (entry.wanted && !entry.running) line(*entry.wanted).erase(entry.place);
+  if (entry.wanted && !entry.running) line_of(entry).erase(entry.place);
 }
 
 void Queue::schedule(Slot& slot) {

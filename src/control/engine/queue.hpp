@@ -2,6 +2,7 @@
 
 #include <array>
 #include <chrono>
+#include <functional>
 #include <list>
 #include <map>
 #include <memory>
@@ -21,10 +22,17 @@ enum class Lane { fresh, backlog };
 
 /// How a pass ended, as far as scheduling goes.
 struct Ending {
-  enum class Kind { returned, again, threw };
+  enum class Kind {
+    returned,
+    again,
+    threw,
+    held_up,  ///< By a source that was not ready. It is like a throw, but the source wakes it in place of a retry.
+  };
 
   Kind kind = Kind::returned;
   std::optional<Instant> timer{};
+
+  bool is_partial() const { return kind == Kind::threw || kind == Kind::held_up; }
 };
 
 /// Which of a controller's objects runs next, and when. Hands out each key to one worker at a time. No I/O and no
@@ -46,6 +54,7 @@ class Queue {
   struct Standing {
     bool running = false;
     bool queued = false;
+    bool parked = false;
     unsigned failures = 0;
     std::optional<Instant> timer{};
     std::optional<Instant> retry{};
@@ -55,6 +64,7 @@ class Queue {
   struct Counts {
     std::size_t fresh = 0;
     std::size_t backlog = 0;
+    std::size_t parked = 0;
     std::size_t known = 0;
     std::uint64_t adds = 0;
     std::uint64_t retries = 0;
@@ -71,7 +81,10 @@ class Queue {
   /// Queues the keys whose time has come.
   void expire(Instant now);
 
-  std::optional<Taken> take(Instant now);
+  /// The next key that `may_start`. Those before it are parked: they stay wanted, but out of line until `unpark`.
+  std::optional<Taken> take(Instant now, const std::function<bool(const Key&)>& may_start = {});
+  void unpark();
+
   void finish(const Key& key, const Ending& ending, Instant now, double jitter);
 
   /// Drops all state of a key. It must not be running, or its pass must have ended.
@@ -90,11 +103,12 @@ class Queue {
 
   // The entry is authoritative; `lines_` and `deadlines_` only order the entries.
   struct Entry {
-    std::optional<Lane> wanted{};  // In that lane's line, unless running.
+    std::optional<Lane> wanted{};  // In that lane's line, unless running or parked.
     Line::iterator place{};
     std::unique_ptr<Cause> cause{};  // Only while wanted, since most entries are idle.
     Instant queued_at{};
     bool running = false;
+    bool parked = false;
     unsigned failures = 0;
     std::optional<Instant> timer{};        // Of the last pass that returned.
     std::optional<Instant> extra_timer{};  // The earliest of the passes that have thrown since.
@@ -104,6 +118,8 @@ class Queue {
   };
 
   Line& line(Lane lane) { return lines_.at(static_cast<std::size_t>(lane)); }
+  Line& line_of(const Entry& entry) { return entry.parked ? parked_ : line(*entry.wanted); }
+  Slot* next_in_line();
   void want(Slot& slot, Lane lane, const Cause& cause, Instant now);
   void join_line(Slot& slot);
   void leave_line(Slot& slot);
@@ -112,6 +128,7 @@ class Queue {
   Options options_;
   std::unordered_map<Key, Entry> entries_;
   std::array<Line, 2> lines_;
+  Line parked_;
   Deadlines deadlines_;
   unsigned fresh_in_a_row_ = 0;
   std::uint64_t adds_ = 0;

@@ -39,11 +39,11 @@ void Tracker::read(const Subject& subject, const Location& location, std::string
   entry.second.listening.insert(&reader);
 }
 
-void Tracker::searched(const Subject& subject, SourceId source, const Filter& filter) {
+void Tracker::searched(const Subject& subject, CacheId cache, const Filter& filter) {
   Reader& reader = readers_.at(subject);
-  const auto [entry, is_new] = searches_.try_emplace({source, filter.term, filter.namespace_, filter.labels.str()});
+  const auto [entry, is_new] = searches_.try_emplace({cache, filter.term, filter.namespace_, filter.labels.str()});
   if (is_new) entry->second.labels = filter.labels;
-  if (is_new && filter.term) ++index_ids_[{source, filter.term->index_id}];
+  if (is_new && filter.term) ++index_ids_[{cache, filter.term->index_id}];
   if (reader.searches.insert_or_assign(&*entry, true).second) ++entry->second.audience.size;
   entry->second.audience.listening.insert(&reader);
 }
@@ -59,10 +59,11 @@ std::optional<Location> Tracker::end(const Subject& subject, bool keep_earlier,
   Reader& reader = readers_.at(subject);
   reader.running = false;
   if (keep_earlier) {
+    drop_reads(reader, Drop::outdated_standings);  // They would keep a kind or a cluster that is gone for ever.
     for (const auto& [key, current] : reader.keys) key->second.listening.insert(&reader);
     for (const auto& [search, current] : reader.searches) search->second.audience.listening.insert(&reader);
   } else {
-    drop_reads(reader, false);
+    drop_reads(reader, Drop::outdated);
   }
   for (const auto& [location, version] : std::exchange(reader.seen, {})) {
     if (version_now(location) != version) return location;
@@ -73,12 +74,12 @@ std::optional<Location> Tracker::end(const Subject& subject, bool keep_earlier,
 void Tracker::forget(const Subject& subject) {
   const auto found = readers_.find(subject);
   if (found == readers_.end()) return;
-  drop_reads(found->second, true);
+  drop_reads(found->second, Drop::all);
   readers_.erase(found);
 }
 
-Tracker::Concerned Tracker::changed(SourceId source, const Delta& change) {
-  const Location location{source, change.key()};
+Tracker::Concerned Tracker::changed(CacheId cache, const Delta& change) {
+  const Location location{cache, change.key()};
   Concerned concerned;
   const auto tell = [&](Audience& audience, const auto& has_read) {
     const bool wide = audience.size > widest_fresh_fan_out;
@@ -98,10 +99,37 @@ Tracker::Concerned Tracker::changed(SourceId source, const Delta& change) {
   const auto visit = [&](Searches::value_type& search) {
     tell(search.second.audience, [&](const Reader& reader) { return reader.searches.at(&search); });
   };
-  if (change.before) for_each_matching(source, *change.before, visit);
-  if (change.after) for_each_matching(source, *change.after, visit);
+  if (change.before) for_each_matching(cache, *change.before, visit);
+  if (change.after) for_each_matching(cache, *change.after, visit);
   concerned.wide |= concerned.subjects.size() > widest_fresh_fan_out;
   return concerned;
+}
+
+std::vector<Subject> Tracker::standing_changed(const SourceId& source) const {
+  std::vector<Subject> idle;
+  const auto entry = keys_.find(Location::standing_of(source));
+  if (entry == keys_.end()) return idle;
+  for (const Reader* reader : entry->second.listening) {
+    if (!reader->running) idle.push_back(*reader->subject);
+  }
+  return idle;
+}
+
+std::map<CacheId, bool> Tracker::caches_in_use() const {
+  std::map<CacheId, bool> caches;
+  for (const auto& [location, audience] : keys_) caches[location.cache] |= location.is_standing();
+  for (const auto& [id, search] : searches_) caches.try_emplace(id.cache, false);
+  return caches;
+}
+
+std::vector<Subject> Tracker::readers_of(CacheId cache) const {
+  const auto is_in_it = [&](const auto& read) { return read.first->first.cache == cache; };
+  std::vector<Subject> found;
+  for (const auto& [subject, reader] : readers_) {
+    if (std::ranges::any_of(reader.keys, is_in_it) || std::ranges::any_of(reader.searches, is_in_it))
+      found.push_back(subject);
+  }
+  return found;
 }
 
 Tracker::Dependencies Tracker::dependencies(const Subject& subject) const {
@@ -111,36 +139,38 @@ Tracker::Dependencies Tracker::dependencies(const Subject& subject) const {
   for (const auto& [key, current] : reader->second.keys) found.keys.push_back(key->first);
   for (const auto& [search, current] : reader->second.searches) {
     const SearchId& id = search->first;
-    found.searches.push_back({id.source, {id.namespace_, id.term, search->second.labels}});
+    found.searches.push_back({id.cache, {id.namespace_, id.term, search->second.labels}});
   }
   return found;
 }
 
-void Tracker::drop_reads(Reader& reader, bool all) {
+void Tracker::drop_reads(Reader& reader, Drop which) {
+  const auto stays = [&](bool is_current, bool is_standing) {
+    return which != Drop::all && (is_current || (which == Drop::outdated_standings && !is_standing));
+  };
   std::erase_if(reader.keys, [&](const auto& read) {
-    if (read.second && !all) return false;
     auto& [location, audience] = *read.first;
+    if (stays(read.second, location.is_standing())) return false;
     audience.listening.erase(&reader);
     if (--audience.size == 0) keys_.erase(keys_.find(location));
     return true;
   });
   std::erase_if(reader.searches, [&](const auto& read) {
-    if (read.second && !all) return false;
+    if (stays(read.second, false)) return false;
     auto& [id, search] = *read.first;
     search.audience.listening.erase(&reader);
     if (--search.audience.size > 0) return true;
-    if (id.term && --index_ids_.at({id.source, id.term->index_id}) == 0)
-      index_ids_.erase({id.source, id.term->index_id});
+    if (id.term && --index_ids_.at({id.cache, id.term->index_id}) == 0) index_ids_.erase({id.cache, id.term->index_id});
     searches_.erase(searches_.find(id));
     return true;
   });
 }
 
-void Tracker::for_each_matching(SourceId source, const Record& record,
+void Tracker::for_each_matching(CacheId cache, const Record& record,
                                 const std::function<void(Searches::value_type&)>& visit) {
   const auto visit_group = [&](const std::optional<IndexEntry>& term, const std::string& namespace_) {
-    for (auto at = searches_.lower_bound({source, term, namespace_}); at != searches_.end(); ++at) {
-      if (at->first.source != source || at->first.term != term || at->first.namespace_ != namespace_) break;
+    for (auto at = searches_.lower_bound({cache, term, namespace_}); at != searches_.end(); ++at) {
+      if (at->first.cache != cache || at->first.term != term || at->first.namespace_ != namespace_) break;
       if (at->second.labels.matches(*record.labels)) visit(*at);
     }
   };
@@ -149,7 +179,7 @@ void Tracker::for_each_matching(SourceId source, const Record& record,
     if (!record.key.namespace_.empty()) visit_group(term, record.key.namespace_);
   };
   visit_term(std::nullopt);
-  for (auto at = index_ids_.lower_bound({source, {}}); at != index_ids_.end() && at->first.first == source; ++at) {
+  for (auto at = index_ids_.lower_bound({cache, {}}); at != index_ids_.end() && at->first.first == cache; ++at) {
     const IndexId& index_id = at->first.second;
     for (std::string& value : record.values(index_id)) visit_term(IndexEntry{index_id, std::move(value)});
   }

@@ -15,10 +15,14 @@
 
 namespace skeg::detail {
 
-/// One key in one store.
+/// One key in one cache.
 struct Location {
-  SourceId source = 0;
+  CacheId cache = 0;
   Key key{};
+
+  /// Stands for whether a source can be read, which is tracked like an object. No object has this name.
+  static Location standing_of(const SourceId& source) { return {source.cache, {source.namespace_, "/"}}; }
+  bool is_standing() const { return key.name == "/"; }
 
   friend auto operator<=>(const Location&, const Location&) = default;
 };
@@ -31,7 +35,7 @@ struct Location {
 class Tracker {
  public:
   struct Search {
-    SourceId source = 0;
+    CacheId cache = 0;
     Filter filter{};
   };
 
@@ -51,7 +55,7 @@ class Tracker {
   void saw(const Subject& subject, const Location& location, std::string version);
 
   void read(const Subject& subject, const Location& location, std::string version);
-  void searched(const Subject& subject, SourceId source, const Filter& filter);
+  void searched(const Subject& subject, CacheId cache, const Filter& filter);
 
   /// The pass made a write that could only succeed on version `from`, and the store shows `to` for its result.
   void wrote(const Subject& subject, const Location& location, const std::string& from, std::string to);
@@ -65,9 +69,16 @@ class Tracker {
 
   /// The idle subjects that a change concerns, each of which must then run or be forgotten. A wide audience is named
   /// only once until it has run, so a burst of changes costs no more than the passes that follow.
-  Concerned changed(SourceId source, const Delta& change);
+  Concerned changed(CacheId cache, const Delta& change);
+
+  /// The same for a change of a source's standing. A running pass finds that out when it ends.
+  std::vector<Subject> standing_changed(const SourceId& source) const;
 
   Dependencies dependencies(const Subject& subject) const;
+
+  /// The caches that any pass depends on, and whether one depends on the standing of a source there.
+  std::map<CacheId, bool> caches_in_use() const;
+  std::vector<Subject> readers_of(CacheId cache) const;
 
   /// How many subjects, keys, searches and indexes are held, for tests of leaks.
   std::size_t size() const { return readers_.size() + keys_.size() + searches_.size() + index_ids_.size(); }
@@ -77,12 +88,12 @@ class Tracker {
 
   struct Hash {
     std::size_t operator()(const Subject& subject) const { return std::hash<Key>{}(subject.key) + subject.controller; }
-    std::size_t operator()(const Location& location) const { return std::hash<Key>{}(location.key) + location.source; }
+    std::size_t operator()(const Location& location) const { return std::hash<Key>{}(location.key) + location.cache; }
   };
 
   // Searches are shared by all who make them, and ordered so that those a record may match are neighbours.
   struct SearchId {
-    SourceId source = 0;
+    CacheId cache = 0;
     std::optional<IndexEntry> term{};
     std::string namespace_{};
     std::string selector{};
@@ -109,14 +120,15 @@ class Tracker {
     std::map<Searches::value_type*, bool> searches{};
   };
 
-  void drop_reads(Reader& reader, bool all);
-  void for_each_matching(SourceId source, const Record& record,
-                         const std::function<void(Searches::value_type&)>& visit);
+  enum class Drop { outdated_standings, outdated, all };
+
+  void drop_reads(Reader& reader, Drop which);
+  void for_each_matching(CacheId cache, const Record& record, const std::function<void(Searches::value_type&)>& visit);
 
   std::unordered_map<Subject, Reader, Hash> readers_;
   Keys keys_;
   Searches searches_;
-  std::map<std::pair<SourceId, IndexId>, std::size_t> index_ids_;  // How many searches use each.
+  std::map<std::pair<CacheId, IndexId>, std::size_t> index_ids_;  // How many searches use each.
 };
 
 }  // namespace skeg::detail

@@ -15,8 +15,9 @@ namespace {
 
 const std::string orphan_claim = R"(v:"orphan")";
 
-std::array<std::string, 2> list_names(const Primary& primary) {
-  return {kinds_annotation(primary.spec.name), finished_annotation(primary.spec.name)};
+std::array<std::string, 3> list_names(const Primary& primary) {
+  return {kinds_annotation(primary.spec.name), finished_annotation(primary.spec.name),
+          places_annotation(primary.spec.name)};
 }
 
 bool is_notes_entry(const Json& entry) { return member(entry, "manager") == notes_manager; }

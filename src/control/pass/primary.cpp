@@ -10,7 +10,7 @@ RecordPtr Primary::newest() const {
 }
 
 RecordPtr Primary::refresh(const Client& asker) const {
-  RecordPtr live = read_live(hub_, asker, resource(), key());
+  RecordPtr live = read_live(caches_, asker, resource(), key());
   return live && live->uid == dispatch_.record->uid ? live : nullptr;
 }
 

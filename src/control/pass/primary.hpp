@@ -7,7 +7,7 @@
 
 #include <skeg/control/detail/controller_spec.hpp>
 
-#include "control/sources/hub.hpp"
+#include "control/sources/reply_sink.hpp"
 
 namespace skeg::detail {
 
@@ -24,12 +24,13 @@ struct OwnMetadata {
 class Primary {
  public:
   Primary(const ControllerSpec& controller, const std::string& deployment, Client own_client, Hub& hub,
-          const Engine::Dispatch& dispatch)
+          const ReplySink& caches, const Engine::Dispatch& dispatch)
       : spec(controller),
         selection(deployment),
         client(std::move(own_client)),
         record(dispatch.record),
         hub_(hub),
+        caches_(caches),
         dispatch_(dispatch) {}
 
   const Resource& resource() const { return spec.kind->resource; }
@@ -54,6 +55,7 @@ class Primary {
 
  private:
   Hub& hub_;
+  const ReplySink& caches_;
   const Engine::Dispatch& dispatch_;
 };
 

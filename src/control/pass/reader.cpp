@@ -1,7 +1,9 @@
 #include "control/pass/reader.hpp"
 
 #include <algorithm>
-#include <tuple>
+
+#include <skeg/control/access.hpp>
+#include <skeg/model/json_fields.hpp>
 
 #include "client/requests/secret_text.hpp"
 #include "control/sources/live.hpp"
@@ -9,8 +11,23 @@
 namespace skeg::detail {
 namespace {
 
-std::vector<WatchSource*> sources_for(const Binding& binding, const Filter& filter) {
-  return filter.namespace_.empty() ? binding.sources : std::vector{&binding.source_for(filter.namespace_)};
+constexpr std::chrono::milliseconds time_to_show_a_right{500};
+
+bool is_allowed(const Client& client, const Call& call) {
+  const Json attributes{{"group", call.resource.group},
+                        {"resource", call.resource.plural},
+                        {"verb", call.verb == Verb::list ? "list" : "get"},
+                        {"namespace", call.resource.namespaced ? call.key.namespace_ : ""},
+                        {"name", call.key.name}};
+  const Resource reviews{.group = "authorization.k8s.io",
+                         .version = "v1",
+                         .kind = "SelfSubjectAccessReview",
+                         .plural = "selfsubjectaccessreviews",
+                         .namespaced = false};
+  const Json review{{"spec", {{"resourceAttributes", attributes}}}};
+  const Reply reply =
+      send(client, {.resource = reviews, .verb = Verb::create, .body = dump_json(review), .dry_run = true});
+  return value_at(parse_json(reply.body), "status.allowed") == true;
 }
 
 }  // namespace
@@ -21,31 +38,97 @@ const Binding& Reader::metadata_binding(const Resource& resource, Purpose purpos
   return find_binding({.resource = resource, .type = type_of<Object>()}, true, purpose);
 }
 
+bool Reader::is_new(const Resource& resource) const {
+  return !tracking_.hub.find(*tracking_.cluster, {.resource = resource, .metadata_only = true});
+}
+
 const Binding& Reader::find_binding(const KindInfo& kind, bool metadata_only, Purpose purpose) {
-  if (impersonates() && bindings().is_new(kind)) {
-    const Client objects = client_.of(kind.resource)
-                               .in(std::string(purpose.namespace_.empty() ? account_.namespace_ : purpose.namespace_));
-    if (purpose.lists) {
-      std::ignore = objects.list_metadata({.page_size = 1});
-    } else {
-      objects.get_metadata(std::string(purpose.name.empty() ? tracking_.subject.key.name : purpose.name));
-    }
+  const bool is_home = tracking_.cluster->is_home();
+  if (is_home && &kind.type != &type_of<Object>()) return bindings().find(kind);
+  const Scope scope{.resource = kind.resource,
+                    .namespace_ = std::string(is_home || !kind.resource.namespaced ? "" : purpose.namespace_),
+                    .protobuf_type = kind.builtin ? &kind.type : nullptr,
+                    .metadata_only = metadata_only};
+  CachePtr cache = tracking_.hub.find(*tracking_.cluster, scope);
+  if (!cache) {
+    if (impersonates()) check_may_watch(kind.resource, purpose);
+    cache = tracking_.hub.open(tracking_.cluster, scope);
   }
-  return bindings().find(kind, metadata_only, stop_token_of(client_));
+  const auto known = std::ranges::find_if(
+      opened_, [&](const Binding& binding) { return binding.cache == cache && &binding.kind.type == &kind.type; });
+  return known != opened_.end() ? *known : opened_.emplace_back(Binding{.kind = kind, .cache = std::move(cache)});
+}
+
+// The read itself gives the server's own words for a denial. But the kind may be broken, and must not hold a worker.
+void Reader::check_may_watch(const Resource& resource, Purpose purpose) const {
+  const std::string namespace_(purpose.namespace_.empty() ? account_.namespace_ : purpose.namespace_);
+  const std::string name(purpose.name.empty() ? tracking_.subject.key.name : purpose.name);
+  Call call = purpose.lists ? page_call({.resource = resource, .namespace_ = namespace_, .metadata_only = true}, 1)
+                            : Call{.resource = resource, .key = {namespace_, name}, .metadata_only = true};
+  const auto read = [&](Call attempt) {
+    try {
+      send(client_, std::move(attempt));
+    } catch (const ApiError& error) {
+      if (error.code() != 404 || error.kind_missing()) throw;
+    }
+  };
+  try {
+    Call quick = call;
+    quick.retry = false;
+    quick.deadline = now() + time_to_show_a_right;
+    return read(std::move(quick));
+  } catch (const Error&) {
+    const int code = status_of(std::current_exception());
+    if (code != 0 && code != 429 && code < 500) throw;
+  }
+  if (!is_allowed(client_, call)) read(std::move(call));
+}
+
+Demand Reader::demand_for(const Binding& binding, bool is_optional) const {
+  return {.subject = tracking_.subject,
+          .cache = *binding.cache,
+          .stop = stop_token_of(client_),
+          .is_declared = binding.use != nullptr || &binding == &bindings().primary(),
+          .is_optional = is_optional};
+}
+
+template <class Read>
+auto Reader::noting_hold_up(Read read) const {
+  try {
+    return read();
+  } catch (const NotReady&) {
+    tracking_.was_held_up = true;
+    throw;
+  }
+}
+
+bool Reader::is_served(const Binding& binding) {
+  note(binding.kind.resource, "are served");
+  return noting_hold_up(
+      [&] { return tracking_.hub.is_served(demand_for(binding, true), tracking_.subject.key.namespace_); });
+}
+
+bool Reader::can_read(const Binding& binding, const std::string& namespace_) const {
+  return tracking_.hub.can_read(demand_for(binding, true), namespace_);
 }
 
 RecordPtr Reader::read_cached(const Binding& binding, const Key& key) {
-  const WatchSource& source = binding.source_for(key.namespace_);
   note(binding.kind.resource, key.str());
-  return tracking_.hub.with_engine([&](Engine& engine) { return engine.read(tracking_.subject, {source.id(), key}); });
+  return noting_hold_up([&] { return tracking_.hub.read(demand_for(binding, binding.is_optional()), key); });
+}
+
+RecordPtr Reader::fetch(const Binding& binding, const Key& key) const try {
+  return read_live(tracking_.guard.caches(), client_, binding.kind.resource, key);
+} catch (const ApiError& error) {
+  if (!error.kind_missing() || !binding.is_optional()) throw;
+  return nullptr;
 }
 
 RecordPtr Reader::read_one(const Binding& binding, const Key& key) {
-  const WatchSource& source = binding.source_for(key.namespace_);
   RecordPtr record = read_cached(binding, key);
-  if (!key.name.empty() && (live_ || (record && source.scope().metadata_only))) {
-    record = read_live(tracking_.hub, client_, binding.kind.resource, key);
-    if (record && !source.scope().selects(*record)) record = nullptr;
+  if (!key.name.empty() && (live_ || (record && binding.scope().metadata_only))) {
+    record = fetch(binding, key);
+    if (record && !binding.scope().selects(*record)) record = nullptr;
     fetched_[{binding.kind.resource.full_name(), key}] = record;
     if (impersonates()) readable_.emplace(binding.kind.resource.full_name(), key);
   }
@@ -63,24 +146,19 @@ RecordPtr Reader::read_for_write(const Binding& binding, const Key& key) {
 }
 
 RecordPtr Reader::reread(const Binding& binding, const Key& key) {
-  RecordPtr record = read_live(tracking_.hub, client_, binding.kind.resource, key);
+  RecordPtr record = fetch(binding, key);
   pin(binding.kind, key, record);
   return record;
 }
 
-std::vector<RecordPtr> Reader::search(const Binding& binding, const Filter& filter) {
-  const std::vector<WatchSource*> sources = sources_for(binding, filter);
+std::vector<RecordPtr> Reader::search(const Binding& binding, const Filter& filter,
+                                      const std::optional<std::string>& needed, bool is_optional) {
   note(binding.kind.resource, filter.str());
-  std::vector<RecordPtr> found;
-  for (const WatchSource* source : sources) {
-    const std::vector<RecordPtr> part = tracking_.hub.search(tracking_.subject, source->id(), filter);
-    found.insert(found.end(), part.begin(), part.end());
-  }
-  return found;
+  return noting_hold_up([&] { return tracking_.hub.search(demand_for(binding, is_optional), filter, needed); });
 }
 
 std::vector<RecordPtr> Reader::read_whole(const Binding& binding, const Filter& filter, std::vector<RecordPtr> found) {
-  if (live_ || binding.sources[0]->scope().metadata_only) found = fetch_all(binding, filter, found);
+  if (live_ || binding.scope().metadata_only) found = fetch_all(binding, filter, found);
   for (const RecordPtr& record : found) pin(binding.kind, record->key, record);
   return found;
 }
@@ -95,14 +173,14 @@ void Reader::note(const Resource& resource, const std::string& what) const {
     if (!is_secret(resource)) return;
     shown.pop_back();  // Observers must know of a Secret, to withhold a message that may quote it.
   }
-  std::string text = resource.full_name() + " " + what;
+  std::string text = resource.full_name() + " " + what + tracking_.cluster->suffix();
   if (std::ranges::count(shown, text) == 0) shown.push_back(std::move(text));
 }
 
 void Reader::pin(const KindInfo& kind, const Key& key, const RecordPtr& record) const {
   saw(kind, record);
-  const bool is_itself =
-      key == tracking_.subject.key && kind.resource.full_name() == bindings().primary().kind.resource.full_name();
+  const bool is_itself = cluster().empty() && key == tracking_.subject.key &&
+                         kind.resource.full_name() == bindings().primary().kind.resource.full_name();
   if (!is_itself) tracking_.guard.pin(kind.resource, key, record);
 }
 
@@ -111,17 +189,18 @@ std::vector<RecordPtr> Reader::fetch_all(const Binding& binding, const Filter& f
   std::vector<RecordPtr> found;
   if (filter.term && filter.term->index_id.kind != IndexId::Kind::labels) {  // The server cannot search by these.
     for (const RecordPtr& record : cached) {
-      RecordPtr live = read_live(tracking_.hub, client_, binding.kind.resource, record->key);
+      RecordPtr live = fetch(binding, record->key);
       if (live && live->uid == record->uid) found.push_back(std::move(live));
     }
     return found;
   }
-  for (const WatchSource* source : sources_for(binding, filter)) {
+  for (const std::string& watched : tracking_.hub.namespaces_of(*binding.cache)) {
+    if (!watched.empty() && !filter.namespace_.empty() && watched != filter.namespace_) continue;
     const Query query{.resource = binding.kind.resource,
-                      .namespace_ = filter.namespace_.empty() ? source->scope().namespace_ : filter.namespace_,
+                      .namespace_ = filter.namespace_.empty() ? watched : filter.namespace_,
                       .label_selector = filter.labels.str()};
-    for (RecordPtr& live : list_live(tracking_.hub, client_, query)) {
-      if (source->scope().selects(*live)) found.push_back(std::move(live));
+    for (RecordPtr& live : list_live(tracking_.guard.caches(), client_, query)) {
+      if (binding.scope().selects(*live)) found.push_back(std::move(live));
     }
   }
   return found;

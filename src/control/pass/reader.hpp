@@ -1,6 +1,8 @@
 #pragma once
 
+#include <list>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -12,9 +14,10 @@
 
 namespace skeg::detail {
 
-/// What a binding is wanted for. An account must be allowed that before the operator starts a watch for it.
+/// What a binding is wanted for. An account must be allowed that before the operator starts a watch for it. In another
+/// cluster, only that namespace is watched.
 struct Purpose {
-  std::string_view namespace_{};  ///< Empty for the account's.
+  std::string_view namespace_{};  ///< Empty for the account's, or for all of another cluster.
   std::string_view name{};        ///< Empty for the children of the object being reconciled.
   bool lists = false;
 };
@@ -22,14 +25,16 @@ struct Purpose {
 /// One identity's tracked reads within a pass: each makes the pass depend on what it gave.
 class Reader {
  public:
-  /// Who must hear of a read. All the readers of a pass share it.
+  /// Who must hear of a read. All the readers of one cluster in a pass share it.
   struct Tracking {
     Hub& hub;
-    Bindings& bindings;
+    const Bindings& bindings;
+    std::shared_ptr<ClusterLink> cluster;
     const Subject& subject;
     WriteGuard& guard;
     Redactor& redactor;
     std::vector<std::string>& shown;  ///< For the pass's report.
+    bool& was_held_up;                ///< A read has thrown, because a source was not ready.
   };
 
   /// With `live`, reads go to the server, which checks the client's rights. `account` is empty for the operator itself.
@@ -38,12 +43,24 @@ class Reader {
 
   const Client& client() const { return client_; }
   bool impersonates() const { return !account_.name.empty(); }
-  Bindings& bindings() const { return tracking_.bindings; }
+  const Bindings& bindings() const { return tracking_.bindings; }
 
+  /// Empty at home.
+  const std::string& cluster() const { return tracking_.cluster->name; }
+
+  /// A kind that is untyped, or in another cluster, is watched from now on.
   const Binding& binding_of(const KindInfo& kind, Purpose purpose);
 
   /// For a kind that need not be declared. Its records may hold only metadata.
   const Binding& metadata_binding(const Resource& resource, Purpose purpose = {});
+
+  /// Whether that would start a watch at home.
+  bool is_new(const Resource& resource) const;
+
+  bool is_served(const Binding& binding);
+
+  /// Whether a search that needs this namespace, or all, would succeed. If not, the pass is woken when that changes.
+  bool can_read(const Binding& binding, const std::string& namespace_) const;
 
   /// The record as cached, which may hold only metadata, or null.
   RecordPtr read_cached(const Binding& binding, const Key& key);
@@ -58,7 +75,13 @@ class Reader {
   RecordPtr reread(const Binding& binding, const Key& key);
 
   /// The matching records as cached, which may hold only metadata.
-  std::vector<RecordPtr> search(const Binding& binding, const Filter& filter);
+  std::vector<RecordPtr> search(const Binding& binding, const Filter& filter) {
+    return search(binding, filter, filter.namespace_, binding.is_optional());
+  }
+
+  /// The same, with `needed` as in `Hub::search`.
+  std::vector<RecordPtr> search(const Binding& binding, const Filter& filter, const std::optional<std::string>& needed,
+                                bool is_optional);
 
   /// The objects that a search by `filter` has found in the cache, whole.
   std::vector<RecordPtr> read_whole(const Binding& binding, const Filter& filter, std::vector<RecordPtr> found);
@@ -71,6 +94,11 @@ class Reader {
 
  private:
   const Binding& find_binding(const KindInfo& kind, bool metadata_only, Purpose purpose);
+  void check_may_watch(const Resource& resource, Purpose purpose) const;
+  Demand demand_for(const Binding& binding, bool is_optional) const;
+  template <class Read>
+  auto noting_hold_up(Read read) const;
+  RecordPtr fetch(const Binding& binding, const Key& key) const;
   void note(const Resource& resource, const std::string& what) const;
   void pin(const KindInfo& kind, const Key& key, const RecordPtr& record) const;
   std::vector<RecordPtr> fetch_all(const Binding& binding, const Filter& filter,
@@ -80,6 +108,7 @@ class Reader {
   Client client_;
   bool live_;
   Key account_;
+  std::list<Binding> opened_;
   std::map<ObjectId, RecordPtr> fetched_;  // From the server; null for an absent object.
   std::set<ObjectId> readable_;            // All that the server has let an account read.
 };

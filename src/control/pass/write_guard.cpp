@@ -43,8 +43,8 @@ struct WriteGuard::Shown {
   ObjectMeta metadata{};
 };
 
-WriteGuard::WriteGuard(std::shared_ptr<Hub> hub, Client client, Subject subject, std::function<bool()> may_write)
-    : hub_(std::move(hub)),
+WriteGuard::WriteGuard(ReplySink caches, Client client, Subject subject, std::function<bool()> may_write)
+    : caches_(std::move(caches)),
       client_(std::move(client)),
       subject_(std::move(subject)),
       may_write_(std::move(may_write)) {}
@@ -93,7 +93,7 @@ Reply WriteGuard::read(Call& call, const Next& next) {
   const auto pin = pins_.find(id_of(call));
   if (pin != pins_.end() && read_metadata(reply.format, reply.body).uid != pin->second.uid) {
     pin->second.superseded = true;
-    hub_->mark_deleted(call.resource, key_of(call), {pin->second.uid});
+    caches_.mark_deleted(call.resource, key_of(call), {pin->second.uid});
   }
   return reply;
 }
@@ -103,7 +103,7 @@ Reply WriteGuard::write(Call& call, const Next& next) {
   const bool is_raw = !call.path.empty();
   const std::optional<std::string> from = is_raw ? std::nullopt : add_preconditions(call);
   std::vector<std::string> earlier_uids;
-  if (call.verb == Verb::remove && !is_raw) earlier_uids = hub_->cached_uids(call.resource, key_of(call));
+  if (call.verb == Verb::remove && !is_raw) earlier_uids = caches_.cached_uids(call.resource, key_of(call));
 
   Reply reply;
   try {
@@ -111,7 +111,7 @@ Reply WriteGuard::write(Call& call, const Next& next) {
   } catch (const ApiError& error) {
     note(call, error.code(), error.code() >= 500 && !error.is_final());
     if (error.code() == 404 && !error.kind_missing() && !earlier_uids.empty()) {
-      hub_->mark_deleted(call.resource, key_of(call), earlier_uids);
+      caches_.mark_deleted(call.resource, key_of(call), earlier_uids);
     }
     throw;
   } catch (const TransportError& error) {
@@ -125,7 +125,7 @@ Reply WriteGuard::write(Call& call, const Next& next) {
   const bool shows_object = !is_raw && returns_the_object(call) && call.verb != Verb::remove_all;
   Shown shown = shows_object ? Shown(reply) : Shown();
   note_effect(call, shown.metadata);
-  if (!is_raw && hub_->is_cached(call.resource, key_of(call).namespace_)) {
+  if (!is_raw && caches_.is_cached(call.resource, key_of(call).namespace_)) {
     absorb(call, reply, std::move(shown), std::move(earlier_uids), from);
   }
   return reply;
@@ -186,20 +186,20 @@ void WriteGuard::absorb(const Call& call, const Reply& reply, Shown shown, std::
   if (!was_removed(call, metadata)) {
     const RecordPtr record = record_of(reply.format, reply.body, std::move(shown.bytes), std::move(metadata));
     pins_[{call.resource.full_name(), record->key}] = {.uid = record->uid, .version = record->version};
-    return hub_->learn(call.resource, record, write);
+    return caches_.learn(call.resource, record, write);
   }
   // Most kinds answer a deletion with a Status, which has no metadata of the object.
   const std::string uid = metadata.uid.empty() ? text_at(parse_json(reply.body), "details.uid") : metadata.uid;
   if (!uid.empty()) earlier_uids.push_back(uid);
   pins_.erase(id_of(call));
-  hub_->mark_deleted(call.resource, key_of(call), earlier_uids, write);
+  caches_.mark_deleted(call.resource, key_of(call), earlier_uids, write);
 }
 
 // For writes whose reply does not show the result. The write itself succeeded, so a failure here only leaves it
 // unconfirmed.
 void WriteGuard::reread(const Resource& resource, const Key& key) {
   try {
-    read_live(*hub_, client_, resource, key);
+    read_live(caches_, client_, resource, key);
   } catch (const Error&) {
     const std::scoped_lock lock(mutex_);
     tally_.unconfirmed.push_back({resource, key});

@@ -9,11 +9,11 @@
 
 #include "client/requests/call.hpp"
 #include "control/pass/report.hpp"
-#include "control/sources/hub.hpp"
+#include "control/sources/reply_sink.hpp"
 
 namespace skeg::detail {
 
-/// Stands between one pass and the server, for the runtime's writes and the reconciler's own alike. It refuses a write
+/// Stands between one pass and one cluster, for the runtime's writes and the reconciler's own alike. It refuses a write
 /// without the Lease, keeps it off successors, and shows its result to the caches. Thread-safe, since a reconciler may
 /// hand its client to other threads, or keep it.
 class WriteGuard : public std::enable_shared_from_this<WriteGuard> {
@@ -26,7 +26,9 @@ class WriteGuard : public std::enable_shared_from_this<WriteGuard> {
   };
 
   /// `client` is for the guard's own reads.
-  WriteGuard(std::shared_ptr<Hub> hub, Client client, Subject subject, std::function<bool()> may_write);
+  WriteGuard(ReplySink caches, Client client, Subject subject, std::function<bool()> may_write);
+
+  const ReplySink& caches() const { return caches_; }
 
   /// The client, with its calls passing through this guard.
   Client guarded();
@@ -62,7 +64,7 @@ class WriteGuard : public std::enable_shared_from_this<WriteGuard> {
               const std::optional<std::string>& from);
   void reread(const Resource& resource, const Key& key);
 
-  std::shared_ptr<Hub> hub_;
+  const ReplySink caches_;
   Client client_;
   Subject subject_;
   std::function<bool()> may_write_;

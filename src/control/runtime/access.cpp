@@ -46,13 +46,6 @@ std::vector<ObjectMeta> metadata_of_each(const std::vector<RecordPtr>& records) 
   return found;
 }
 
-const Binding& binding_for_children(Reader& reader, const Resource& resource) {
-  for (const Binding& binding : reader.bindings().declared()) {
-    if (binding.use->owns && binding.kind.resource == resource) return binding;
-  }
-  return reader.metadata_binding(resource);
-}
-
 // A reconciler may catch the exception and go on, but what it then keeps says nothing about what may be pruned.
 void noting_failure(WriteGuard& guard, const std::function<void()>& write) {
   try {
@@ -86,6 +79,21 @@ KindInfo Access::kind_of(Target target, const Json& object) const {
   return {.resource = *resource_, .type = *target.type};
 }
 
+bool Access::is_served(Target target) {
+  const KindInfo kind = kind_of(target);
+  Reader& reader = state_->reader;
+  const Purpose purpose{.namespace_ = state_->pass.primary.key().namespace_};
+  try {
+    return reader.is_served(target.kind != nullptr ? reader.binding_of(kind, purpose)
+                                                   : reader.metadata_binding(kind.resource, purpose));
+  } catch (const ApiError& error) {
+    if (!error.kind_missing()) throw;
+  }
+  // An account's read has said so, which only the operator's own watch can follow.
+  Reader& own = state_->pass.own().reader;
+  return own.is_served(own.metadata_binding(kind.resource));
+}
+
 bool Access::get_into(Target target, const Key& key, void* out) {
   const KindInfo kind = kind_of(target);
   const Key full = state_->pass.primary.full_key(kind.resource, key);
@@ -100,11 +108,7 @@ void Access::list_into(Target target, const Search& search, const Appender& appe
 
 void Access::owned_into(Target target, const Appender& append) {
   const KindInfo kind = kind_of(target);
-  const Binding& binding = state_->reader.binding_of(kind, {});
-  const Filter filter = Filter::by_owner(state_->pass.primary.record->uid);
-  for (const RecordPtr& record : state_->reader.read_whole(binding, filter, children_in(state_->writing, binding))) {
-    decode_into(record, kind, append());
-  }
+  for (const RecordPtr& record : children_of_kind(state_->writing, kind, true)) decode_into(record, kind, append());
 }
 
 void Access::lookup_into(Target target, const std::string& index, const std::string& value, const Appender& append) {
@@ -113,6 +117,7 @@ void Access::lookup_into(Target target, const std::string& index, const std::str
     return use.kind->resource == kind.resource && std::ranges::count(use.indexes, index, &Indexer::name) > 0;
   };
   const ControllerSpec& spec = state_->pass.primary.spec;
+  if (state_->writing.is_elsewhere()) throw UsageError("another cluster has no indexes: use list in place of lookup");
   if (std::ranges::none_of(spec.uses, declares_it)) {
     throw UsageError(detail::format("the controller {0} has no index \"{1}\" of {2}: add .index<{2}>(\"{1}\", ...)",
                                     spec.name, index, kind.resource.kind));
@@ -139,9 +144,9 @@ std::vector<ObjectMeta> Access::search_metadata(Target target, const Search& sea
 }
 
 std::vector<ObjectMeta> Access::children_metadata(Target target) {
-  const Resource resource = kind_of(target).resource;
-  const std::vector<RecordPtr> children = children_in(state_->writing, binding_for_children(state_->reader, resource));
-  for (const RecordPtr& child : children) state_->reader.check_readable(resource, child->key);
+  const KindInfo kind = kind_of(target);
+  const std::vector<RecordPtr> children = children_of_kind(state_->writing, kind, false);
+  for (const RecordPtr& child : children) state_->reader.check_readable(kind.resource, child->key);
   return metadata_of_each(children);
 }
 
@@ -178,7 +183,8 @@ bool Access::remove_child(Target target, const Key& key, const ChildOptions& opt
 
 void Access::keep_child(Target target, const Key& key) {
   const KindInfo kind = kind_of(target);
-  state_->writing.handled.kept.insert({kind.resource.full_name(), state_->pass.primary.full_key(kind.resource, key)});
+  state_->writing.handled.kept.insert(
+      state_->writing.id_of(kind.resource, state_->pass.primary.full_key(kind.resource, key)));
 }
 
 }  // namespace skeg

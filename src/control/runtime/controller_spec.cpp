@@ -50,6 +50,7 @@ void ControllerSpec::use(Use another) {
   merge(found->cache.fields, another.cache.fields);
   merge(found->cache.namespace_, another.cache.namespace_);
   found->cache.on_demand |= another.cache.on_demand;
+  found->cache.optional |= another.cache.optional;
   found->owns |= another.owns;
   found->contributes |= another.contributes;
   found->indexes.insert(found->indexes.end(), another.indexes.begin(), another.indexes.end());
@@ -61,7 +62,7 @@ void ControllerSpec::narrow(const Selector& more) { labels = both_selectors(labe
 void ControllerSpec::narrow(const FieldSelector& more) { fields = both_selectors(fields, more); }
 
 bool ControllerSpec::may_have_children() const {
-  return is_own_kind() || !finalizers.empty() || std::ranges::any_of(uses, &Use::owns);
+  return is_own_kind() || !finalizers.empty() || find_cluster || std::ranges::any_of(uses, &Use::owns);
 }
 
 void ControllerSpec::check() const {

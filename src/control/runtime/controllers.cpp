@@ -10,7 +10,6 @@
 namespace skeg::detail {
 namespace {
 
-constexpr std::chrono::minutes sync_limit{2};  // As in controller-runtime.
 constexpr std::chrono::seconds time_to_flush_events{5};
 
 std::string new_pass_id() {
@@ -23,14 +22,19 @@ std::string new_pass_id() {
 Controllers::Controller::Controller(std::shared_ptr<const ControllerSpec> declared, Hub& hub,
                                     const RuntimeOptions& options, const Client& base)
     : spec(std::move(declared)),
-      bindings(*spec, hub, options.namespaces),
+      bindings(*spec, hub),
       client(base.with_field_manager(spec->name)),
       selection(format("{};{};{}", options.home, spec->labels.str(), spec->fields.str())) {}
 
 Controllers::Controllers(const Client& client, const std::vector<std::shared_ptr<const ControllerSpec>>& specs,
                          RuntimeOptions options)
     : options_(std::move(options)),
-      hub_(std::make_shared<Hub>(client, options_.shards, options_.watch)),
+      hub_(std::make_shared<Hub>(client, HubOptions{.shards = options_.shards,
+                                                    .namespaces = options_.namespaces,
+                                                    .namespace_selector = options_.namespace_selector,
+                                                    .on_namespace = options_.on_namespace,
+                                                    .watch = options_.watch,
+                                                    .times = options_.times})),
       events_(client, options_.instance) {
   for (const auto& declared : specs) {
     declared->check();
@@ -57,9 +61,11 @@ void Controllers::start(std::function<void()> on_startable) {
   }
 }
 
-void Controllers::await_synced(const std::stop_token& stop) {
-  const Instant deadline = now() + sync_limit;
-  for (const Controller& controller : controllers_) hub_->await_synced(controller.bindings.sources(), deadline, stop);
+void Controllers::await_synced(const std::stop_token& stop, const std::set<std::string>& installed) {
+  std::vector<Prerequisites> all;
+  all.reserve(size());
+  for (const Controller& controller : controllers_) all.push_back(controller.bindings.prerequisites());
+  hub_->await_start(all, installed, stop);
 }
 
 FinishedPass Controllers::run(const Job& job, const Clock& clock) {
@@ -98,10 +104,10 @@ std::optional<ObjectStanding> Controllers::standing(const std::string& controlle
 
   ObjectStanding standing{.queue = *queue};
   std::sort(reads.keys.begin(), reads.keys.end());
-  for (const Location& location : reads.keys) standing.dependencies.push_back(name_of(location));
+  for (const Location& location : reads.keys) standing.dependencies.push_back(hub_->name_of(location));
   for (const Tracker::Search& search : reads.searches) {
     // Children are searched for both by their owner's UID and by its name.
-    std::string text = hub_->scope(search.source).resource.full_name() + " " + search.filter.str();
+    std::string text = hub_->name_of(search);
     if (std::ranges::count(standing.dependencies, text) == 0) standing.dependencies.push_back(std::move(text));
   }
   return standing;
@@ -117,10 +123,6 @@ void Controllers::stop() {
   hub_->stop();
 }
 
-std::string Controllers::name_of(const Location& location) const {
-  return hub_->scope(location.source).resource.full_name() + " " + location.key.str();
-}
-
 std::string Controllers::explain(const Cause& cause) const {
   switch (cause.kind) {
     case Cause::Kind::listed:
@@ -128,7 +130,7 @@ std::string Controllers::explain(const Cause& cause) const {
     case Cause::Kind::changed:
       return "it changed";
     case Cause::Kind::dependency:
-      return name_of({cause.source, cause.key}) + " changed";
+      return hub_->name_of(Location{cause.cache, cause.key}) + " changed";
     case Cause::Kind::timer:
       return "its timer fired";
     case Cause::Kind::period:

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -30,6 +31,9 @@ struct RuntimeOptions {
   std::vector<std::shared_ptr<Observer>> observers{};
   Fingerprinter fingerprinter{};
   ListWatch::Options watch{};
+  SourceTimes times{};
+  Selector namespace_selector{};  ///< These two are as in `HubOptions`.
+  std::function<void(const std::string&, bool)> on_namespace{};
 };
 
 /// What one object waits for.
@@ -62,8 +66,8 @@ class Controllers {
   /// Starts the watches and connects the triggers. `on_startable` is as for `Hub::start`.
   void start(std::function<void()> on_startable);
 
-  /// Waits until the caches are full. Throws what prevents that, `TimedOut` or `Cancelled`.
-  void await_synced(const std::stop_token& stop);
+  /// As `Hub::await_start`.
+  void await_synced(const std::stop_token& stop, const std::set<std::string>& installed = {});
 
   /// For any thread. The caller then tells the engine how the pass ended.
   FinishedPass run(const Job& job, const Clock& clock);
@@ -88,7 +92,6 @@ class Controllers {
     std::string selection;
   };
 
-  std::string name_of(const Location& location) const;
   std::string explain(const Cause& cause) const;
 
   const RuntimeOptions options_;

@@ -33,6 +33,15 @@ Access PassBase::as(const Key& service_account) { return Access(state().pass.act
 
 Access PassBase::live() { return Access(state().pass.live()); }
 
+Access PassBase::cluster(const std::string& name) try {
+  detail::AccessState* access = state().pass.find_cluster(name);
+  if (access == nullptr) throw Error("there is no cluster " + name);
+  return Access(*access);
+} catch (...) {
+  state().pass.guard->note_failure();  // A reconciler that goes on has not mentioned its children there.
+  throw;
+}
+
 void PassBase::annotate(const std::string& name, std::string value) {
   state().pass.primary.own.annotations[name] = std::move(value);
 }

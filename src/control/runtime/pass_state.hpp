@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -16,7 +17,7 @@ class PassState;
 
 /// What an `Access` stands for: one identity's reads and writes within a pass.
 struct AccessState {
-  AccessState(PassState& whole, Client client, bool live, Key account);
+  AccessState(PassState& whole, const Reader::Tracking& tracking, Client client, bool live, Key account);
   AccessState(const AccessState&) = delete;
 
   PassState& pass;
@@ -28,7 +29,7 @@ struct AccessState {
 /// What all the passes of one controller share.
 struct ControllerContext {
   const ControllerSpec& spec;
-  Bindings& bindings;
+  const Bindings& bindings;
   std::shared_ptr<Hub> hub;
   EventRecorder& events;
   const Client& client;
@@ -43,9 +44,22 @@ class PassState {
 
   /// With the operator's own rights, from the cache or from the server.
   AccessState& own() { return accesses_.front(); }
-  AccessState& live() { return accesses_.emplace_back(*this, primary.client, true, Key()); }
+  AccessState& live() { return accesses_.emplace_back(*this, tracking_, primary.client, true, Key()); }
   AccessState& act_as(const Key& service_account);
   std::deque<AccessState>& accesses() { return accesses_; }
+
+  /// Null if the controller knows no such cluster. Throws `NotReady` for one that does not answer.
+  AccessState* find_cluster(const std::string& name);
+
+  /// Reads the objects whose writes lost their replies in earlier passes. They may have landed, and this pass must not
+  /// act as if they had not.
+  static void confirm(UnconfirmedWrites& writes, const WriteGuard& guard, const Client& client);
+
+  /// In any cluster.
+  bool has_failed_write() const;
+
+  /// Ends the guards, and leaves their unconfirmed writes to the next pass.
+  WriteGuard::Tally close();
 
   const std::shared_ptr<WriteGuard> guard;
   const std::shared_ptr<Redactor> redactor = std::make_shared<Redactor>();
@@ -57,12 +71,26 @@ class PassState {
   const PassReport& report;
   const std::stop_token stop;
   std::optional<Value> status{};  ///< What `Pass::status()` edits.
+  std::optional<Value> object{};  ///< What the reconciler is given.
+  bool was_held_up = false;       ///< A source or a cluster that it needed was not ready.
 
  private:
   friend AccessState;
 
+  struct Elsewhere {
+    CachePtr presence;
+    std::shared_ptr<WriteGuard> guard;
+    Reader::Tracking tracking;
+    AccessState* access = nullptr;  ///< Once its unconfirmed writes have been read.
+  };
+
+  Elsewhere* enter(const std::string& name);
+
+  const ControllerContext& controller_;
+  const Job& job_;
   Handled handled_;
   const Reader::Tracking tracking_;
+  std::map<std::string, Elsewhere> elsewhere_;
   std::deque<AccessState> accesses_;
 };
 

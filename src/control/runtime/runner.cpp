@@ -8,7 +8,8 @@
 #include "control/children/rules/refusals.hpp"
 #include "control/children/target.hpp"
 #include "control/pass/own_metadata.hpp"
-#include "control/sources/live.hpp"
+#include "control/pass/owner_notes.hpp"
+#include "control/pass/places.hpp"
 #include "control/sources/marks.hpp"
 #include "control/status/status.hpp"
 #include "support/exception_text.hpp"
@@ -17,8 +18,12 @@
 namespace skeg::detail {
 namespace {
 
+using namespace std::chrono_literals;
 using Result = PassReport::Result;
 using State = StatusEdit::Progress::State;
+
+/// By then a list that is loading may have stalled, which its readers should say.
+constexpr auto look_at_loading_again = 5s;
 
 Result result_of(const Outcome& outcome) {
   switch (outcome.kind()) {
@@ -50,6 +55,8 @@ class Runner {
     notices_.log().debug("starting, because {}", report_.cause);
     try {
       if (const std::optional<Outcome> outcome = act()) conclude(*outcome);
+    } catch (const NotReady& error) {
+      pass_.was_held_up ? hold_up(error) : fail(notices_.masked(error.what()));
     } catch (...) {
       fail(notices_.masked(current_exception_text()));
     }
@@ -90,28 +97,13 @@ class Runner {
     return gone_ ? primary_.record : std::move(record);
   }
 
-  // A write whose reply was lost may have landed, and this pass must not act as if it had not.
   void confirm_lost_writes() {
-    for (UnconfirmedWrites& writes = primary_.memory().unconfirmed; !writes.empty(); writes.confirm_next()) {
-      const auto& [resource, key] = writes.next();
-      if (!controller_.hub->is_cached(resource, key.namespace_)) continue;
-      try {
-        if (key.name.empty()) {
-          list_live(*controller_.hub, client_, {.resource = resource, .namespace_ = key.namespace_});
-        } else {
-          read_live(*controller_.hub, client_, resource, key);
-        }
-      } catch (const ApiError& error) {
-        if (error.code() != 403 && !error.kind_missing()) throw;  // Asking again would block the object for good.
-      }
-      primary_.record = or_current(primary_.newest());
-    }
+    if (primary_.memory().unconfirmed.empty()) return;
+    PassState::confirm(primary_.memory().unconfirmed, *pass_.guard, client_);
+    primary_.record = or_current(primary_.newest());
   }
 
-  bool is_in_selection() const {
-    const Scope& scope = controller_.bindings.primary().source_for(primary_.key().namespace_).scope();
-    return scope.selects(*primary_.record);
-  }
+  bool is_in_selection() const { return controller_.bindings.primary().scope().selects(*primary_.record); }
 
   /// The object is decoded if users' code is to run. To `hold` it is only to put the finalizers back.
   Duty find_duty() {
@@ -183,7 +175,7 @@ class Runner {
 
   Outcome reconcile() {
     Outcome outcome = call(spec_.reconcile);
-    const bool is_whole = outcome.is_done() && !pass_.guard->has_failed();
+    const bool is_whole = outcome.is_done() && !pass_.has_failed_write();
     if (is_whole) {
       prune();
       const Handled& handled = pass_.own().writing.handled;
@@ -197,9 +189,31 @@ class Runner {
   }
 
   void prune() {
+    if (pass_.was_held_up) return;
+    const bool everywhere = pass_.own().prunes;
     for (const AccessState& access : pass_.accesses()) {
-      if (access.prunes) prune_children(access.writing);
+      if (access.prunes && !(everywhere && access.writing.is_elsewhere())) prune_children(access.writing);
     }
+    if (everywhere) in_other_clusters(prune_children);
+  }
+
+  /// In each where the object has children. One that fails does not keep the others from their turn.
+  void in_other_clusters(const std::function<void(const Writing&)>& action) {
+    std::exception_ptr first_failure;
+    for (const std::string& name : clusters_with_children(primary_)) {
+      try {
+        if (const AccessState* access = pass_.find_cluster(name)) {
+          action(access->writing);
+        } else {
+          notices_.send_event("ClusterUnknown",
+                              format("there is no cluster {}, so children there are left alone", name),
+                              {.warning = true, .action = "Prune"});
+        }
+      } catch (...) {
+        if (!first_failure) first_failure = std::current_exception();
+      }
+    }
+    if (first_failure) std::rethrow_exception(first_failure);
   }
 
   /// Nothing once every finalizer is off, as the object is then no longer ours to report on.
@@ -212,12 +226,15 @@ class Runner {
         store_own_metadata(primary_, client_);
         return outcome;
       }
-      if (!pass_.guard->has_failed()) prune();
+      if (!pass_.has_failed_write()) prune();
       remove_finalizer(primary_, client_, name);
     }
     if (const std::string name = children_finalizer(spec_.name); primary_.record->has_finalizer(name)) {
       has_status_to_store_ = true;
-      if (const std::size_t remaining = remove_labelled_children(deleter()); remaining > 0) {
+      std::size_t remaining = remove_labelled_children(deleter());
+      if (!is_orphaning(primary_))
+        in_other_clusters([&](const Writing& writing) { remaining += remove_labelled_children(writing); });
+      if (remaining > 0) {
         return waiting("DeletingChildren", format("{} of its children still exist", remaining));
       }
       remove_finalizer(primary_, client_, name);
@@ -236,6 +253,16 @@ class Runner {
     report_.result = result_of(outcome);
     report_.reason = outcome.reason();
     report_.message = notices_.masked(outcome.message());
+  }
+
+  void hold_up(const NotReady& error) {
+    is_held_up_ = true;
+    conclude(waiting("SourceNotReady", error.what()));
+    if (error.is_loading()) {
+      report_.result = Result::skipped;
+      return pass_.timer.wake_at(pass_.timer.now() + look_at_loading_again);
+    }
+    notices_.send_event(report_.reason, report_.message, {.warning = true});
   }
 
   void fail(const std::string& what) {
@@ -266,21 +293,21 @@ class Runner {
     return {.original = original_status(),
             .edited = pass_.status ? pass_.status->get() : nullptr,
             .progress = {state, report_.reason, report_.message},
-            .time = report_.started};
+            .time = report_.started,
+            .is_interim = is_held_up_ && report_.result == Result::skipped};
   }
 
   Ending end() {
-    WriteGuard::Tally tally = pass_.guard->close();
-    UnconfirmedWrites& unconfirmed = primary_.memory().unconfirmed;
-    for (UnconfirmedWrite& write : tally.unconfirmed) unconfirmed.add(std::move(write));
+    WriteGuard::Tally tally = pass_.close();
     report_.writes = std::move(tally.writes);
     if (const auto& due = pass_.timer.due()) report_.timer = *due - pass_.timer.now();
 
     Ending ending{.timer = pass_.timer.due()};
+    if (is_held_up_) ending.kind = Ending::Kind::held_up;
     if (report_.result == Result::again) ending.kind = Ending::Kind::again;
     // With nothing stored, the next pass would see just what this one did: without backoff that is a hot loop.
     const bool spins = report_.result == Result::again && tally.landed == 0;
-    if (report_.result == Result::threw || report_.result == Result::timed_out || spins || !unconfirmed.empty()) {
+    if (report_.result == Result::threw || report_.result == Result::timed_out || spins || !tally.unconfirmed.empty()) {
       ending.kind = Ending::Kind::threw;
     }
     return ending;
@@ -295,8 +322,9 @@ class Runner {
   const Notices& notices_ = pass_.notices;
   const Client& client_ = pass_.lasting_client;
   std::exception_ptr failure_;
-  std::optional<Value> object_;
+  std::optional<Value>& object_ = pass_.object;
   bool gone_ = false;
+  bool is_held_up_ = false;
   bool has_status_to_store_ = false;
 };
 

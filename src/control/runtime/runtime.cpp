@@ -21,7 +21,7 @@ Runtime::Runtime(const Client& client, const std::vector<std::shared_ptr<const C
                  const RuntimeOptions& options)
     : core_(std::make_shared<Core>(client, controllers, options)) {}
 
-void Runtime::sync(const std::stop_token& stop) {
+void Runtime::sync(const std::stop_token& stop, const std::set<std::string>& installed) {
   Core& core = *core_;
   std::call_once(core.started, [&] {
     core.scheduler.start([&core](Job& job) { return core.controllers.run(job, core.clock).ending; }, core_);
@@ -30,7 +30,7 @@ void Runtime::sync(const std::stop_token& stop) {
       if (const auto alive = weak.lock()) alive->scheduler.dispatch();
     });
   });
-  core.controllers.await_synced(stop);
+  core.controllers.await_synced(stop, installed);
 }
 
 bool Runtime::catch_up(const std::stop_token& stop) { return core_->controllers.hub().catch_up(stop); }
@@ -38,6 +38,8 @@ bool Runtime::catch_up(const std::stop_token& stop) { return core_->controllers.
 void Runtime::acquire(std::size_t shard, Grant grant) { core_->scheduler.acquire(shard, std::move(grant)); }
 
 bool Runtime::release(std::size_t shard, Instant deadline) { return core_->scheduler.release(shard, deadline); }
+
+bool Runtime::release_all(Instant deadline) { return core_->scheduler.release(std::nullopt, deadline); }
 
 bool Runtime::stop(Instant deadline) {
   const bool ended = core_->scheduler.release(std::nullopt, deadline, [&] { core_->controllers.flush_events(); });
@@ -47,6 +49,10 @@ bool Runtime::stop(Instant deadline) {
 }
 
 bool Runtime::is_alive() const { return core_->scheduler.is_alive(); }
+
+bool Runtime::can_work() const {
+  return core_->controllers.hub().with_engine([](Engine& engine) { return engine.can_work(); });
+}
 
 std::vector<ControllerHealth> Runtime::controller_health() const {
   std::vector<ControllerHealth> all;

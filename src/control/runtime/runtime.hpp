@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -21,8 +22,8 @@ class Runtime {
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime() { stop(now()); }
 
-  /// Starts the watches and waits until the caches are full. Throws what prevents that, `TimedOut` or `Cancelled`.
-  void sync(const std::stop_token& stop);
+  /// Starts the watches, and waits as `Hub::await_start` does.
+  void sync(const std::stop_token& stop, const std::set<std::string>& installed = {});
 
   /// Waits until the caches show all that was written before the call, as a new holder of a shard must. False if
   /// stopped first.
@@ -35,12 +36,18 @@ class Runtime {
   /// True if all have ended.
   bool release(std::size_t shard, Instant deadline);
 
+  /// The same for every shard.
+  bool release_all(Instant deadline);
+
   /// Releases every shard, sends the Events that wait, and ends the threads. False if a pass had to be left running;
   /// it can no longer write.
   bool stop(Instant deadline);
 
   /// False once more passes are stuck than can be replaced.
   bool is_alive() const;
+
+  /// False while no object at all could get a pass, because no watch of a controller's own kind works.
+  bool can_work() const;
 
   std::vector<ControllerHealth> controller_health() const;
   std::vector<SourceHealth> source_health() const;

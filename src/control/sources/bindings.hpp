@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -11,51 +9,40 @@
 
 namespace skeg::detail {
 
-/// The caches through which a controller sees one kind.
+/// The cache through which a controller sees one kind.
 struct Binding {
   KindInfo kind;
-  std::vector<WatchSource*> sources{};  ///< One for each namespace, in order, or one for all.
-  const Use* use = nullptr;             ///< Null for the controller's own kind, and for a kind found at run time.
+  CachePtr cache{};
+  const Use* use = nullptr;  ///< Null for the controller's own kind, and for a kind found at run time.
 
-  /// Throws `UsageError` for a namespace that is not watched.
-  WatchSource& source_for(const std::string& namespace_) const;
+  const Scope& scope() const { return cache->scope(); }
+  bool is_optional() const { return use != nullptr && use->cache.optional; }
 };
 
-/// Turns a controller's declarations into sources.
+/// Turns a controller's declarations into caches.
 class Bindings {
  public:
-  /// `namespaces` is empty to watch all.
-  Bindings(const ControllerSpec& spec, Hub& hub, std::vector<std::string> namespaces);
+  Bindings(const ControllerSpec& spec, Hub& hub);
 
   const Binding& primary() const { return primary_; }
-  const std::deque<Binding>& declared() const { return declared_; }
+  const std::vector<Binding>& declared() const { return declared_; }
 
   /// What the engine needs to know of the controller.
   Engine::Controller policy() const;
-  std::vector<WatchSource*> sources() const;
+  Prerequisites prerequisites() const;
 
-  /// Throws `UsageError`, naming the line to add, for a typed kind that was not declared. An untyped kind is watched
-  /// from now on, and the call waits for its first list.
-  const Binding& find(const KindInfo& kind, bool metadata_only, const std::stop_token& stop);
+  /// For a typed kind. Throws `UsageError`, naming the line to add, if it was not declared.
+  const Binding& find(const KindInfo& kind) const;
 
-  /// Whether `find` would start to watch the metadata of this kind.
-  bool is_new(const KindInfo& kind);
-
-  /// The name of one of this controller's indexes within a shared source.
+  /// The name of one of this controller's indexes within a shared cache.
   std::string index_name(const std::string& name) const { return spec_.name + "/" + name; }
 
  private:
-  Binding bind(const KindInfo& kind, const CacheOptions& options, const std::vector<std::string>& finalizers = {});
   std::string mapping_name(std::size_t number) const { return spec_.name + " mapping " + std::to_string(number); }
 
   const ControllerSpec& spec_;
-  Hub& hub_;
-  std::vector<std::string> namespaces_;
   Binding primary_;
-  std::deque<Binding> declared_;
-
-  std::mutex mutex_;
-  std::deque<Binding> untyped_;
+  std::vector<Binding> declared_;
 };
 
 }  // namespace skeg::detail

@@ -1,53 +1,39 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
-#include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <stop_token>
+#include <string>
 #include <vector>
 
-#include "cache/reflector.hpp"
-#include "control/engine/engine.hpp"
+#include "control/sources/cache.hpp"
 
 namespace skeg::detail {
 
-class Hub;
+/// How long sources are waited for, and kept.
+struct SourceTimes {
+  /// A pass waits this long for a list, since most come sooner. After one wait in vain, none waits for ten times that.
+  Duration patience = std::chrono::seconds{1};
+  /// A list that has brought nothing for this long is no longer just loading.
+  Duration quiet = std::chrono::seconds{5};
+  /// A cache that no pass depends on closes after this long.
+  Duration linger = std::chrono::seconds{30};
+};
 
-/// One watch, shared by every controller that needs its scope. It lasts as long as its hub.
-class WatchSource final : ReflectorSink {
- public:
-  WatchSource(Hub& hub, SourceId id, Scope scope) : hub_(hub), id_(id), intake_(std::move(scope)) {}
-
-  SourceId id() const { return id_; }
-  const Scope& scope() const { return intake_.scope(); }
-
-  /// Only before the hub starts.
-  void add_indexer(Indexer indexer) { intake_.add_indexer(std::move(indexer)); }
-
- private:
-  friend class Hub;
-
-  RecordPtr find(const Key& key) override;
-  void begin_list() override;
-  void end_list(std::vector<RecordPtr> records, std::string version) override;
-  void observe(const Observation& observation) override;
-  void observe_deletion(const Observation& observation) override;
-  void observe_bookmark(std::string version) override;
-  void report(const Freshness& freshness, const std::exception_ptr& error) override;
-
-  Hub& hub_;
-  SourceId id_;
-  Intake intake_;
-
-  std::unique_ptr<Reflector> reflector_;  // Guarded by the hub's `threads_mutex_`, and the rest by its `mutex_`.
-  bool synced_ = false;
-  std::exception_ptr error_;
-  std::uint64_t lists_begun_ = 0;
-  std::uint64_t last_list_ended_ = 0;
-  std::uint64_t last_list_failed_ = 0;
+struct HubOptions {
+  std::size_t shards = 1;
+  std::vector<std::string> namespaces{};  ///< All, if both this and the selector are empty.
+  Selector namespace_selector{};
+  /// Hears of each namespace that the selector takes in or lets go, on the watch thread.
+  std::function<void(const std::string& name, bool is_watched)> on_namespace{};
+  ListWatch::Options watch{};
+  SourceTimes times{};
 };
 
 struct SourceHealth {
@@ -55,15 +41,31 @@ struct SourceHealth {
   std::size_t objects = 0;
   bool synced = false;
   bool broken = false;
+  bool is_excused = false;  ///< The server does not serve its kind, and need not.
   std::string error{};
   std::uint64_t lists = 0;
 };
 
-/// The engine, the lock that guards it, and the watches that feed it. Nothing under that lock blocks, decodes, sorts,
-/// builds an index, starts a thread or runs users' code.
+/// A pass's need of one cache.
+struct Demand {
+  const Subject& subject;
+  const Cache& cache;
+  std::stop_token stop{};
+  bool is_declared = false;  ///< Otherwise a refusal of its watch at home is thrown as it came.
+  bool is_optional = false;  ///< If the kind is not served, there are no objects. Otherwise that is an `ApiError`.
+};
+
+/// The caches that a controller cannot do without.
+struct Prerequisites {
+  const Cache* primary = nullptr;
+  std::vector<const Cache*> others{};
+};
+
+/// The engine, the lock that guards it, and the caches that feed it, which open and close with the need for them.
+/// Nothing under that lock blocks, decodes, sorts, builds an index, starts a thread or runs users' code.
 class Hub {
  public:
-  Hub(Client client, std::size_t shard_count, ListWatch::Options watch_options);
+  Hub(Client client, HubOptions options);
   ~Hub() { stop(); }
 
   /// Runs `action` under the lock.
@@ -83,61 +85,94 @@ class Hub {
     on_startable_();
   }
 
-  /// `Engine::search`, with an index for the filter.
-  std::vector<RecordPtr> search(const Subject& subject, SourceId source, const Filter& filter);
+  // Opening and closing, in hub.cpp.
 
-  /// The source of this scope, which starts watching at once if the hub has started.
-  WatchSource& open(const Scope& scope);
+  const std::shared_ptr<ClusterLink>& home() const { return home_; }
+
+  /// The presence of another cluster. With other credentials it is another one, so nobody reads with a stranger's.
+  CachePtr connect(const std::string& name, const Config& config);
+
+  /// At home, a scope without a namespace stands for those that are watched.
+  CachePtr open(const std::shared_ptr<ClusterLink>& cluster, const Scope& scope);
+
+  /// One that is open and would do for this scope, or null. For metadata, a cache of whole objects does.
+  CachePtr find(const ClusterLink& cluster, const Scope& scope);
 
   /// `on_startable` is called under no lock of the hub's, and may still be called for a moment after `stop`.
   void start(std::function<void()> on_startable);
   void stop();
 
-  /// Waits for these sources to be filled. Throws what keeps one from it, `TimedOut` or `Cancelled`.
-  void await_synced(const std::vector<WatchSource*>& sources, Instant deadline, const std::stop_token& stop);
-
-  /// Waits until every cache shows all that was written before the call, or has failed and is out of use until it
-  /// does. False if stopped first.
-  bool catch_up(const std::stop_token& stop);
-
-  /// Tells every cache that covers the object what a reply showed.
-  void learn(const Resource& resource, const RecordPtr& reply, const std::optional<ConditionalWrite>& write = {});
-
-  /// Tells them that the objects with these UIDs no longer exist.
-  void mark_deleted(const Resource& resource, const Key& key, const std::vector<std::string>& uids,
-                    const std::optional<ConditionalWrite>& write = {});
-
-  /// These two are as in `Engine`. A null `reply` stands for a 404.
-  std::vector<std::string> cached_uids(const Resource& resource, const Key& key);
-  void learn_from_read(const Resource& resource, const Key& key, std::vector<std::string> earlier,
-                       const RecordPtr& reply);
-
-  bool is_cached(const Resource& resource, const std::string& namespace_);
-
-  const Scope& scope(SourceId source);
+  std::vector<CachePtr> caches();
   std::vector<SourceHealth> health();
+
+  /// For people: "configmaps shop/web", or the like for a search.
+  std::string name_of(const Location& location);
+  std::string name_of(const Tracker::Search& search);
+
+  // Waiting for sources, in hub_waits.cpp. Each read of a pass waits briefly for a list, and then throws `NotReady`, or
+  // `UsageError` for a namespace that is not watched. The pass is woken when that changes.
+
+  RecordPtr read(const Demand& demand, const Key& key);
+
+  /// Only the sources of the `needed` namespace, or all if that is empty, must be ready. The rest give what they have.
+  std::vector<RecordPtr> search(const Demand& demand, const Filter& filter, const std::optional<std::string>& needed);
+
+  /// Whether the kind is served, as the source of this namespace knows, or any if it is empty.
+  bool is_served(const Demand& demand, const std::string& namespace_);
+
+  /// Whether a read in this namespace, or in all, would succeed.
+  bool can_read(const Demand& demand, const std::string& namespace_);
+
+  /// Those that the cache's sources are for, without any that has gone.
+  std::vector<std::string> namespaces_of(const Cache& cache);
+
+  /// Waits until the first lists have come or failed, and a controller can work. Throws the mistake that keeps every
+  /// one from it, `TimedOut` or `Cancelled`. A kind that has just been `installed` is waited for.
+  void await_start(const std::vector<Prerequisites>& controllers, const std::set<std::string>& installed,
+                   const std::stop_token& stop);
+
+  /// Waits until every source shows all that was written before the call, or is out of use until it does because it is
+  /// broken or silent. False if stopped first.
+  bool catch_up(const std::stop_token& stop);
 
  private:
   friend class WatchSource;
+  using Lock = std::unique_lock<std::mutex>;
+  struct Closed;
 
-  std::vector<WatchSource*> covering(const Resource& resource, const std::string& namespace_);
-  std::vector<WatchSource*> all_sources();
-  void start_reflector(WatchSource& source);
-  static Observations observations_of(const std::vector<WatchSource*>& sources, const RecordPtr& reply);
+  CachePtr add_cache(const std::shared_ptr<ClusterLink>& cluster, const Scope& scope);
+  void add_source(Cache& cache, const std::string& namespace_);
+  void close_source(Cache& cache, const std::string& namespace_, Closed& closed);
+  void follow_roster();
+  Instant close_unused();
 
-  Client client_;
-  ListWatch::Options watch_options_;
+  const WatchSource* await(Lock& lock, const Demand& demand, const std::string& namespace_);
+  void require(Lock& lock, const Demand& demand, const std::string& namespace_);
+  [[noreturn]] void refuse(const Demand& demand, const WatchSource& source);
+  [[noreturn]] void refuse_namespace(const Demand& demand, const std::string& namespace_);
+  void build_index(Lock& lock, CacheId cache, const Filter& filter);
+  Standing standing_of(const WatchSource& source) const { return engine_.sources().at(source.id).standing(); }
+  bool is_expected_soon(const WatchSource& source) const;
+  std::exception_ptr mistake_in(const Cache& cache, const std::set<std::string>& installed) const;
+
+  const HubOptions options_;
+  const std::shared_ptr<ClusterLink> home_;
   std::function<void()> on_startable_;
 
-  // Each of these two is taken before `mutex_`.
-  std::mutex threads_mutex_;
-  std::mutex indexing_mutex_;  // So that passes which need one index do not all build it.
+  std::mutex indexing_mutex_;  // So that passes which need one index do not all build it. Taken before `mutex_`.
 
   std::mutex mutex_;
-  std::condition_variable_any source_progressed_;
+  std::condition_variable_any progressed_;
   Engine engine_;
-  std::deque<WatchSource> sources_;
+  CacheId next_cache_ = 0;
+  std::map<CacheId, CachePtr> caches_;
+  std::map<std::string, std::weak_ptr<Cache>> presences_;  // By name and configuration.
+  std::set<std::string> namespaces_;
+  CachePtr roster_;  // The Namespaces that the selector chooses, if there is one.
+  Instant impatient_until_{};
   bool running_ = false;
+  bool has_started_ = false;
+  std::optional<LoopThread::Task> upkeep_;
 };
 
 }  // namespace skeg::detail

@@ -4,8 +4,8 @@
 
 namespace skeg::detail {
 
-RecordPtr read_live(Hub& hub, const Client& client, const Resource& resource, const Key& key) {
-  std::vector<std::string> earlier = hub.cached_uids(resource, key);
+RecordPtr read_live(const ReplySink& caches, const Client& client, const Resource& resource, const Key& key) {
+  std::vector<std::string> earlier = caches.cached_uids(resource, key);
   RecordPtr record;
   try {
     const Reply reply = send(client, {.resource = resource, .verb = Verb::get, .key = key});
@@ -15,18 +15,18 @@ RecordPtr read_live(Hub& hub, const Client& client, const Resource& resource, co
   } catch (const ParseError& error) {
     throw ParseError(format("cannot read {}: {}", describe(resource, key), error.what()));
   }
-  hub.learn_from_read(resource, key, std::move(earlier), record);
+  caches.learn_from_read(resource, key, std::move(earlier), record);
   return record;
 }
 
-std::vector<RecordPtr> list_live(Hub& hub, const Client& client, const Query& query) {
+std::vector<RecordPtr> list_live(const ReplySink& caches, const Client& client, const Query& query) {
   constexpr int page_size = 500;
   std::vector<RecordPtr> records;
   std::string token;
   do {
     const Page page = list_page(client, query, page_size, token);
     for (const std::string_view item : page.items)
-      hub.learn(query.resource, records.emplace_back(record_of(page.format, item)));
+      caches.learn(query.resource, records.emplace_back(record_of(page.format, item)));
     token = page.continue_token;
   } while (!token.empty());
   return records;

@@ -3,15 +3,15 @@
 #include <string>
 #include <vector>
 
-#include "control/sources/hub.hpp"
+#include "control/sources/reply_sink.hpp"
 
 // A pass's plain requests. The caches take in what `read_live` and `list_live` give, so no later read is older.
 namespace skeg::detail {
 
 /// The object, or null.
-RecordPtr read_live(Hub& hub, const Client& client, const Resource& resource, const Key& key);
+RecordPtr read_live(const ReplySink& caches, const Client& client, const Resource& resource, const Key& key);
 
-std::vector<RecordPtr> list_live(Hub& hub, const Client& client, const Query& query);
+std::vector<RecordPtr> list_live(const ReplySink& caches, const Client& client, const Query& query);
 
 /// The whole object with its managed fields, which caches drop. They do not take it in. Throws if it is absent.
 Json read_with_managers(const Client& client, const Resource& resource, const Key& key);

@@ -30,7 +30,12 @@ inline std::string selection_annotation(const std::string& controller) { return 
 /// On an owner: the kinds of its untyped children, as "apps/v1/Deployment,v1/Service".
 inline std::string kinds_annotation(const std::string& controller) { return "skeg.dev/kinds." + controller; }
 
-/// On an owner: its Jobs that have finished and may be gone, as "NAMESPACE/NAME:DIGEST:Complete:1".
+/// On an owner: where it has children in other clusters, as "CLUSTER:NAMESPACE:apps/v1/Deployment:UID". The UID is the
+/// owner's when it made them, which tells its own from those of a namesake in another cluster, also after a restore.
+inline std::string places_annotation(const std::string& controller) { return "skeg.dev/places." + controller; }
+
+/// On an owner: its Jobs that have finished and may be gone, as "NAMESPACE/NAME:DIGEST:Complete:1". In another cluster
+/// the namespace is "CLUSTER@NAMESPACE".
 inline std::string finished_annotation(const std::string& controller) { return "skeg.dev/finished." + controller; }
 
 }  // namespace skeg::detail

@@ -43,17 +43,17 @@ void mask_conditions(Redactor& redactor, const Json& before, Json& after) {
 }  // namespace
 
 void store_status(const Primary& primary, const Client& client, const StatusChange& change, Redactor& redactor) {
-  const auto& [original, edited, progress, time] = change;
+  const auto& [original, edited, progress, time, is_interim] = change;
   const StatusShape& shape = primary.spec.status;
   if (shape.type == nullptr) return;
   const bool automatic = primary.spec.is_own_kind();
-  if (!automatic && (original == nullptr || equal_values(*shape.type, original, edited))) return;
+  if ((!automatic || is_interim) && (original == nullptr || equal_values(*shape.type, original, edited))) return;
 
   StatusEdit edit{.generation = primary.record->generation,
-                  .sets_observed_generation = automatic && shape.has_observed_generation,
+                  .sets_observed_generation = automatic && !is_interim && shape.has_observed_generation,
                   .stamps_conditions = automatic && shape.has_conditions,
                   .now = shape.has_conditions ? Time(time).str() : ""};
-  if (edit.stamps_conditions && !primary.spec.own_conditions) {
+  if (edit.stamps_conditions && !is_interim && !primary.spec.own_conditions) {
     edit.progress = {progress.state, as_reason(progress.reason), to_valid_utf8(progress.message, longest_message)};
   }
   Json stored = stored_status(*primary.record, *primary.spec.kind);

@@ -14,6 +14,7 @@ struct StatusChange {
   const void* edited = nullptr;
   StatusEdit::Progress progress{};
   std::chrono::system_clock::time_point time{};
+  bool is_interim = false;  ///< The pass has nothing to say of the object yet, so only the reconciler's edits count.
 };
 
 /// Stores that on top of whatever others have stored meanwhile. Sends nothing if the result is what is there.

@@ -1,10 +1,14 @@
 #include "host/availability/availability.hpp"
 
+#include <thread>
+
+#include <skeg/client/log.hpp>
 #include <skeg/model/detail/format.hpp>
 
 #include "client/election/lease_machine.hpp"
 #include "control/runtime/runtime.hpp"
 #include "host/availability/modes.hpp"
+#include "support/sleep.hpp"
 
 namespace skeg::detail {
 namespace {
@@ -18,6 +22,46 @@ class Alone final : public Availability {
 
  private:
   Runtime& runtime_;
+};
+
+/// Stands for Leases only while the runtime can work, so that a replica that cannot lets another take over.
+class WhileAble final : public Availability {
+ public:
+  WhileAble(Runtime& runtime, const ElectionOptions& election, std::function<std::unique_ptr<Candidate>()> stand)
+      : runtime_(runtime),
+        election_(election),
+        stand_(std::move(stand)),
+        candidate_(stand_()),
+        thread_([this](const std::stop_token& stop) { follow_ability(stop); }) {}
+
+  bool stop(Instant deadline) override {
+    thread_ = {};
+    const auto end_passes = [&] { return runtime_.stop(deadline); };
+    return candidate_ ? std::exchange(candidate_, nullptr)->leave(end_passes) : end_passes();
+  }
+
+ private:
+  void follow_ability(const std::stop_token& stop) {
+    // Longer than an API server's restart, after which the Lease should still be where it was.
+    const auto patience = 2 * election_.lease_duration.value();
+    for (Instant able_at = now(); !stop.stop_requested(); sleep_until(now() + election_.retry_period.value(), stop)) {
+      if (runtime_.can_work()) {
+        able_at = now();
+        if (candidate_) continue;
+        Log().info("this replica can work again");
+        candidate_ = stand_();
+      } else if (candidate_ && now() - able_at > patience) {
+        Log().error("no watch of a kind that this replica reconciles works, so it holds no Lease until one does");
+        std::exchange(candidate_, nullptr)->leave([&] { return runtime_.release_all(now()); });
+      }
+    }
+  }
+
+  Runtime& runtime_;
+  const ElectionOptions election_;
+  const std::function<std::unique_ptr<Candidate>()> stand_;
+  std::unique_ptr<Candidate> candidate_;
+  std::jthread thread_;
 };
 
 ElectionOptions election_of(const OperatorOptions& options, std::string identity) {
@@ -44,12 +88,13 @@ std::size_t shard_count_of(const OperatorOptions& options) {
 std::unique_ptr<Availability> start_availability(Runtime& runtime, const Client& client, const OperatorOptions& options,
                                                  Candidacy candidacy) {
   const ElectionOptions election = election_of(options, candidacy.identity);
-  if (options.shards > 0) {
-    return start_sharding(runtime, client, election, std::move(candidacy), shard_count_of(options),
-                          options.shutdown_timeout);
-  }
-  if (options.leader_elect) return start_leadership(runtime, client, election, std::move(candidacy));
-  return std::make_unique<Alone>(runtime);
+  if (options.shards == 0 && !options.leader_elect) return std::make_unique<Alone>(runtime);
+  const auto stand = [&runtime, client, election, candidacy = std::move(candidacy), shards = options.shards,
+                      drain_time = options.shutdown_timeout] {
+    if (shards == 0) return start_leadership(runtime, client, election, candidacy);
+    return start_sharding(runtime, client, election, candidacy, static_cast<std::size_t>(shards), drain_time);
+  };
+  return std::make_unique<WhileAble>(runtime, election, stand);
 }
 
 }  // namespace skeg::detail

@@ -12,7 +12,7 @@
 namespace skeg::detail {
 namespace {
 
-class Leadership final : public Availability {
+class Leadership final : public Candidate {
  public:
   Leadership(Runtime& runtime, const Client& client, const ElectionOptions& options, Candidacy candidacy)
       : runtime_(runtime),
@@ -26,10 +26,10 @@ class Leadership final : public Availability {
     election_.abandon();
   }
 
-  bool stop(Instant deadline) override {
+  bool leave(const std::function<bool()>& end_passes) override {
     thread_ = {};
     // The election goes on renewing while the passes end.
-    const bool ended = runtime_.stop(deadline);
+    const bool ended = end_passes();
     if (ended) {
       election_.resign();
     } else {
@@ -79,8 +79,8 @@ class Leadership final : public Availability {
 
 }  // namespace
 
-std::unique_ptr<Availability> start_leadership(Runtime& runtime, const Client& client, const ElectionOptions& election,
-                                               Candidacy candidacy) {
+std::unique_ptr<Candidate> start_leadership(Runtime& runtime, const Client& client, const ElectionOptions& election,
+                                            Candidacy candidacy) {
   return std::make_unique<Leadership>(runtime, client, election, std::move(candidacy));
 }
 

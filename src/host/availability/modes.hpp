@@ -6,11 +6,21 @@
 
 namespace skeg::detail {
 
-std::unique_ptr<Availability> start_leadership(Runtime& runtime, const Client& client, const ElectionOptions& election,
-                                               Candidacy candidacy);
+/// One spell of standing for Leases, and of working under those that it gets.
+class Candidate {
+ public:
+  /// Call `leave` first. Without it, Leases are left to run out.
+  virtual ~Candidate() = default;
+
+  /// Frees the Leases once `end_passes` has returned true. Otherwise they run out. Gives what that returned.
+  virtual bool leave(const std::function<bool()>& end_passes) = 0;
+};
+
+std::unique_ptr<Candidate> start_leadership(Runtime& runtime, const Client& client, const ElectionOptions& election,
+                                            Candidacy candidacy);
 
 /// A shard's passes get `drain_time` to end before they are cut short for a hand-over.
-std::unique_ptr<Availability> start_sharding(Runtime& runtime, const Client& client, const ElectionOptions& election,
-                                             Candidacy candidacy, std::size_t shard_count, Duration drain_time);
+std::unique_ptr<Candidate> start_sharding(Runtime& runtime, const Client& client, const ElectionOptions& election,
+                                          Candidacy candidacy, std::size_t shard_count, Duration drain_time);
 
 }  // namespace skeg::detail

@@ -31,7 +31,7 @@ std::string random_suffix() {
 
 /// Drives a `ShardPlanner` and makes the runtime follow it. Each thing that can block has a thread, so that none waits
 /// behind another: requests, the ending of terms, catching up, and draining.
-class Sharding final : public Availability {
+class Sharding final : public Candidate {
  public:
   Sharding(Runtime& runtime, Client client, const ElectionOptions& election, Candidacy candidacy,
            std::size_t shard_count, Duration drain_time)
@@ -50,14 +50,14 @@ class Sharding final : public Availability {
     drainer_ = std::jthread([this](const std::stop_token& stop) { keep_draining(stop); });
   }
 
-  bool stop(Instant deadline) override {
+  bool leave(const std::function<bool()>& end_passes) override {
     {
       const Lock lock(mutex_);
       planner_.freeze();
     }
     drainer_.request_stop();
     starter_ = {};
-    const bool ended = runtime_.stop(deadline);
+    const bool ended = end_passes();
     drainer_ = {};
     renewer_ = {};
 
@@ -274,8 +274,8 @@ class Sharding final : public Availability {
 
 }  // namespace
 
-std::unique_ptr<Availability> start_sharding(Runtime& runtime, const Client& client, const ElectionOptions& election,
-                                             Candidacy candidacy, std::size_t shard_count, Duration drain_time) {
+std::unique_ptr<Candidate> start_sharding(Runtime& runtime, const Client& client, const ElectionOptions& election,
+                                          Candidacy candidacy, std::size_t shard_count, Duration drain_time) {
   return std::make_unique<Sharding>(runtime, client, election, std::move(candidacy), shard_count, drain_time);
 }
 

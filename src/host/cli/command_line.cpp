@@ -55,6 +55,18 @@ class Group {
     return finish(app_.add_option_function<std::string>(name, read, help), "TIME")->default_str(value.str());
   }
 
+  CLI::Option* add(const std::string& name, Selector& value, const std::string& type, const std::string& help) {
+    const auto read = [name, &value](const std::string& text) {
+      try {
+        value = Selector::parse(text);
+      } catch (const ParseError& error) {
+        throw CLI::ValidationError(name, error.what());
+      }
+      if (value.empty()) throw CLI::ValidationError(name, "must not be empty");
+    };
+    return finish(app_.add_option_function<std::string>(name, read, help), type);
+  }
+
  private:
   CLI::Option* finish(CLI::Option* option, const std::string& type) {
     return option->group(heading_)->type_name(type)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
@@ -71,6 +83,8 @@ void add_operator_options(CLI::App& app, OperatorOptions& options) {
   cluster.add("--context", options.source.context, "NAME", "The kubeconfig context, in place of the current one");
   cluster.add("-n,--namespace", options.namespace_, "NAME", "The operator's own home, for its Leases and certificate");
   cluster.add("--watch-namespace", options.watch_namespaces, "NAME", "Watch only these instead of all; repeatable");
+  cluster.add("--watch-namespace-selector", options.watch_namespace_selector, "SELECTOR",
+              "Watch only the namespaces with these labels, as they come and go");
   cluster.add("--install-crds", options.install_crds, "", "Install or update the CRDs before starting");
 
   Group work(app, "Work and replicas");

@@ -34,6 +34,7 @@ void check(const OperatorSpec& spec, const OperatorOptions& options, const std::
   check_dns_label("--namespace", options.namespace_, longest_namespace);
   for (const std::string& name : options.watch_namespaces)
     check_dns_label("--watch-namespace", name, longest_namespace);
+  check_watched_namespaces(options);
   if (image.empty() || !std::ranges::all_of(image, [](char c) { return c > ' ' && c <= '~'; })) {
     throw UsageError("--image must be like example.com/operator:1.0, with no spaces");
   }
@@ -69,13 +70,31 @@ std::string role_and_binding(const Key& key, const Json& rules, const Key& accou
   return document(role, comment) + document(binding);
 }
 
-std::string rbac_of(const OperatorSpec& spec, const OperatorOptions& options, const Rights& rights) {
+/// The operator cannot bind it itself without the rights in every namespace.
+std::string unbound_role(const Json& rules, const Key& account) {
+  const std::string name = selected_role_name_of(account.name, account.namespace_);
+  Json role = labelled_object("rbac.authorization.k8s.io/v1", "ClusterRole", name, account.name);
+  role["rules"] = rules;
+  return document(role,
+                  format("# Bind this in each namespace that the selector chooses:\n"
+                         "#   kubectl create rolebinding {0} --clusterrole={0} --serviceaccount={1}:{2} -n NAME\n",
+                         name, account.namespace_, account.name));
+}
+
+std::string rbac_of(const OperatorSpec& spec, const OperatorOptions& options, Rights rights) {
+  const Protection protection = protection_of(spec, options.namespace_, options);
+  Rights protecting;
+  for (const Permission& permission : protection_permissions(protection)) {
+    protection.is_by_selector ? rights.grant({selected_namespaces}, permission) : protecting.grant({}, permission);
+  }
   const Key account{options.namespace_, spec.name};
   const std::string role_name = role_name_of(spec.name, options.namespace_);
   std::string text = document(labelled_object("v1", "ServiceAccount", account, spec.name));
   for (const auto& [where, rules] : rights.rules()) {
-    const bool is_unconfined = where.empty() && !options.watch_namespaces.empty();
-    text += role_and_binding({where, role_name}, rules, account, is_unconfined ? why_cluster_wide(rules) : "");
+    const bool is_unconfined = where.empty() && (!options.watch_namespaces.empty() || protection.is_by_selector);
+    text += where == selected_namespaces
+                ? unbound_role(rules, account)
+                : role_and_binding({where, role_name}, rules, account, is_unconfined ? why_cluster_wide(rules) : "");
   }
 
   if (options.metrics_secure) {
@@ -86,11 +105,6 @@ std::string rbac_of(const OperatorSpec& spec, const OperatorOptions& options, co
   }
 
   // Last, as `kubectl delete -f` goes in order, and this is what lets the operator release the others.
-  const Protection protection = protection_of(spec, options.namespace_, options.watch_namespaces);
-  Rights protecting;
-  for (const Permission& permission : protection_permissions(protection)) {
-    protecting.grant({}, permission);
-  }
   for (const auto& [where, rules] : protecting.rules()) {
     text +=
         role_and_binding({where, role_name + ".protection"}, rules, account,
@@ -106,6 +120,7 @@ bool is_passed_to_pods(std::string_view flag) {
                                  "--context",
                                  "--namespace",
                                  "--watch-namespace",
+                                 "--watch-namespace-selector",
                                  "--install-crds",
                                  "--leader-elect",
                                  "--shards",
@@ -127,7 +142,9 @@ std::vector<ManifestFile> manifests_of(const OperatorSpec& spec, const OperatorO
                                        const ManifestOptions& wanted) {
   check(spec, options, wanted.image);
   const Workload workload{spec.name, wanted.image, options, wanted.other_arguments, has_webhooks(spec)};
-  const WebhookSite site{.namespace_ = options.namespace_, .watch_namespaces = options.watch_namespaces};
+  const WebhookSite site{.namespace_ = options.namespace_,
+                         .watch_namespaces = options.watch_namespaces,
+                         .watch_selector = options.watch_namespace_selector};
   Rights rights = rights_of(spec, options);
   for (const Permission& permission : webhook_permissions(spec, site)) rights.grant({options.namespace_}, permission);
   std::vector<Json> webhooks = webhook_configurations(spec, site);
@@ -140,7 +157,7 @@ std::vector<ManifestFile> manifests_of(const OperatorSpec& spec, const OperatorO
   for (const auto& make : spec.manifest_makers) extra += yaml_documents(make(options));
   // The webhooks go last, as they refuse what they guard until a Pod serves them.
   std::vector<ManifestFile> files{{"crds.yaml", yaml_documents(deployed_crds(spec, site))},
-                                  {"rbac.yaml", rbac_of(spec, options, rights)},
+                                  {"rbac.yaml", rbac_of(spec, options, std::move(rights))},
                                   {"extra.yaml", extra},
                                   {"deployment.yaml", yaml_documents({deployment_of(workload), metrics})},
                                   {"webhooks.yaml", yaml_documents(webhooks)}};

@@ -21,14 +21,18 @@ Permission on(const Resource& resource, Names verbs, const std::string& subresou
           .cluster_wide = !resource.namespaced};
 }
 
+Names watched_by(const OperatorOptions& options) {
+  return options.watch_namespace_selector.empty() ? options.watch_namespaces : Names{selected_namespaces};
+}
+
 // Children of a kind known only at run time show in the declarations only as a permission.
 bool declares_children(const ControllerSpec& controller) {
-  return std::ranges::any_of(controller.uses, &Use::owns) ||
+  return std::ranges::any_of(controller.uses, &Use::owns) || controller.find_cluster ||
          (controller.may_have_children() && !controller.permissions.empty());
 }
 
 void grant_on_own_objects(Rights& rights, const ControllerSpec& controller, const OperatorOptions& options) {
-  const Names& watched = options.watch_namespaces;
+  const Names watched = watched_by(options);
   const Resource& resource = controller.kind->resource;
   rights.grant(watched, on(resource, {"get", "list", "watch"}));
   if (controller.status.type != nullptr && resource.has_status) {
@@ -37,6 +41,9 @@ void grant_on_own_objects(Rights& rights, const ControllerSpec& controller, cons
   if (may_add_finalizers(controller)) rights.grant(watched, on(resource, {"patch"}));
   // Admission may ask for this before it lets a child set blockOwnerDeletion.
   if (declares_children(controller)) rights.grant(watched, on(resource, {"update"}, "/finalizers"));
+  // It tells a namespace that has gone from one that is forbidden, where children could be.
+  if (!resource.namespaced && !options.watch_namespaces.empty())
+    rights.grant({}, {"", "namespaces", {"get"}, options.watch_namespaces});
   const Permission events{.group = "events.k8s.io", .resource = "events", .verbs = {"create", "patch"}};
   rights.grant(resource.namespaced ? watched : Names{"default"}, events);
   // A namespace that is being deleted takes no Events, so those about its objects go to the operator's own.
@@ -74,6 +81,13 @@ void grant_on_crds(Rights& rights, const OperatorSpec& spec) {
 }
 
 }  // namespace
+
+void check_watched_namespaces(const OperatorOptions& options) {
+  if (std::ranges::count(options.watch_namespaces, "") > 0) throw UsageError("--watch-namespace must not be empty");
+  if (!options.watch_namespaces.empty() && !options.watch_namespace_selector.empty()) {
+    throw UsageError("give either --watch-namespace or --watch-namespace-selector");
+  }
+}
 
 void Rights::grant(const std::vector<std::string>& namespaces, const Permission& permission) {
   const Names everything{""};
@@ -119,20 +133,21 @@ Rights rights_of(const OperatorSpec& spec, const OperatorOptions& options) {
   Rights rights;
   for (const auto& controller : spec.controllers) {
     grant_on_own_objects(rights, *controller, options);
-    for (const Use& use : controller->uses) grant_on_used_kind(rights, use, options.watch_namespaces);
+    for (const Use& use : controller->uses) grant_on_used_kind(rights, use, watched_by(options));
     for (const Permission& permission : controller->permissions) {
       // An empty name would widen the rule to every object.
       if (permission.resource.empty() || permission.verbs.empty() || std::ranges::count(permission.names, "") > 0) {
         throw UsageError(
             format("the controller {}: .allow() needs a resource and verbs, and no empty name", controller->name));
       }
-      if (!permission.when || permission.when()) rights.grant(options.watch_namespaces, permission);
+      if (!permission.when || permission.when()) rights.grant(watched_by(options), permission);
     }
     if (controller->fingerprints) {
       rights.grant({options.namespace_},
                    {"", "secrets", {"get", "create", "patch"}, {fingerprint_secret_name(spec.name)}});
     }
   }
+  if (!options.watch_namespace_selector.empty()) rights.grant({}, {"", "namespaces", {"get", "list", "watch"}});
   grant_on_leases(rights, spec.name, options);
   if (options.install_crds) grant_on_crds(rights, spec);
   if (options.metrics_secure) {

@@ -13,6 +13,12 @@
 
 namespace skeg::detail {
 
+/// Stands for each namespace that `--watch-namespace-selector` chooses.
+inline const std::string selected_namespaces = "*";
+
+/// Throws `UsageError` for a choice of namespaces that cannot work.
+void check_watched_namespaces(const OperatorOptions& options);
+
 /// What a ServiceAccount may do, and where. The empty namespace stands for the whole cluster.
 class Rights {
  public:
@@ -41,6 +47,11 @@ class Rights {
 /// The name of an installation's roles and bindings. Those of two namespaces must not replace each other.
 inline std::string role_name_of(const std::string& operator_name, const std::string& home) {
   return operator_name + "." + home;
+}
+
+/// That of the ClusterRole for the selected namespaces, and of its RoleBinding in each.
+inline std::string selected_role_name_of(const std::string& operator_name, const std::string& home) {
+  return role_name_of(operator_name, home) + ".selected";
 }
 
 /// Whether the rights of the controller let it put finalizers on its objects.

@@ -31,6 +31,8 @@ Json arguments_of(const Workload& workload) {
   const OperatorOptions& options = workload.options;
   Json arguments = Json::array({"--namespace=" + options.namespace_});
   for (const std::string& watched : options.watch_namespaces) arguments.push_back("--watch-namespace=" + watched);
+  if (!options.watch_namespace_selector.empty())
+    arguments.push_back("--watch-namespace-selector=" + options.watch_namespace_selector.str());
   if (options.install_crds) arguments.push_back("--install-crds");
   if (is_replicated(options)) {
     arguments.push_back(options.shards > 0 ? format("--shards={}", options.shards) : "--leader-elect");

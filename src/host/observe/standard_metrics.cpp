@@ -46,7 +46,8 @@ void add_state(const Metrics& metrics, const ControllerHealth& controller) {
   const Gauge depth =
       metrics.gauge("workqueue_depth", {"Objects that wait for a worker.", {"controller", "name", "priority"}});
   depth.set(static_cast<double>(controller.queue.fresh), {controller.name, controller.name, "0"});
-  depth.set(static_cast<double>(controller.queue.backlog), {controller.name, controller.name, "-100"});
+  depth.set(static_cast<double>(controller.queue.backlog + controller.queue.parked),
+            {controller.name, controller.name, "-100"});
   metrics.counter("workqueue_adds_total", by_queue("Objects put in the queue."))
       .add(static_cast<double>(controller.queue.adds), queue);
   metrics.counter("workqueue_retries_total", by_queue("Passes set to be retried with backoff."))
@@ -58,6 +59,7 @@ void add_state(const Metrics& metrics, const ControllerHealth& controller) {
 }
 
 void add_state(const Metrics& metrics, const SourceHealth& source) {
+  if (source.is_excused) return;
   metrics.gauge("skeg_watch_up", {"1 while the cache is filled and its watch delivers.", {"watch"}})
       .set(source.synced && !source.broken ? 1 : 0, {source.name});
   metrics.gauge("skeg_watch_objects", {"Objects in the cache.", {"watch"}})

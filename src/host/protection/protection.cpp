@@ -11,8 +11,10 @@ bool FinalizedKind::is_held(const std::vector<std::string>& object_finalizers) c
   return std::ranges::any_of(object_finalizers, [&](const std::string& name) { return finalizers.contains(name); });
 }
 
-Protection protection_of(const OperatorSpec& spec, const std::string& home, const std::vector<std::string>& watched) {
-  Protection protection{.role_name = role_name_of(spec.name, home)};
+Protection protection_of(const OperatorSpec& spec, const std::string& home, const OperatorOptions& options) {
+  const bool is_by_selector = !options.watch_namespace_selector.empty();
+  Protection protection{.role_name = (is_by_selector ? selected_role_name_of : role_name_of)(spec.name, home),
+                        .is_by_selector = is_by_selector};
   std::vector<FinalizedKind>& kinds = protection.kinds;
   for (const auto& controller : spec.controllers) {
     const Resource& resource = controller->kind->resource;
@@ -23,18 +25,19 @@ Protection protection_of(const OperatorSpec& spec, const std::string& home, cons
     for (const auto& [name, cleanup] : controller->finalizers) kind->finalizers.insert(name);
   }
   if (kinds.empty()) return protection;
-  protection.namespaces.insert(watched.begin(), watched.end());
+  protection.namespaces.insert(options.watch_namespaces.begin(), options.watch_namespaces.end());
   // The operator goes with its own namespace, so nobody would be left to end the protection there.
   protection.namespaces.erase(home);
   return protection;
 }
 
 std::vector<Permission> protection_permissions(const Protection& protection) {
-  if (protection.namespaces.empty()) return {};
+  if (protection.kinds.empty() || (protection.namespaces.empty() && !protection.is_by_selector)) return {};
   // Without `escalate` or `bind`, RBAC refuses a patch that would give the operator a right that it lacks.
   const auto on = [&](const char* resource) {
     return Permission{"rbac.authorization.k8s.io", resource, {"get", "list", "watch", "patch"}, {protection.role_name}};
   };
+  if (protection.is_by_selector) return {on("rolebindings")};
   const std::vector<std::string> namespaces(protection.namespaces.begin(), protection.namespaces.end());
   return {on("roles"), on("rolebindings"), {.resource = "namespaces", .verbs = {"get"}, .names = namespaces}};
 }

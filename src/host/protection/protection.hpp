@@ -27,14 +27,16 @@ struct FinalizedKind {
 /// Where the operator protects its Role and RoleBinding, and for which objects.
 struct Protection {
   std::string role_name{};
-  std::set<std::string> namespaces{};  ///< Empty if there is nothing to protect.
-  std::vector<FinalizedKind> kinds{};
+  std::set<std::string> namespaces{};
+  bool is_by_selector = false;         ///< The namespaces then come and go, and each has only a RoleBinding.
+  std::vector<FinalizedKind> kinds{};  ///< Empty if there is nothing to protect.
 };
 
 /// For an operator that runs in the namespace `home`.
-Protection protection_of(const OperatorSpec& spec, const std::string& home, const std::vector<std::string>& watched);
+Protection protection_of(const OperatorSpec& spec, const std::string& home, const OperatorOptions& options);
 
-/// They must be granted for the whole cluster: a right that came from the pair would go with the first of the two.
+/// For named namespaces they must be granted for the whole cluster: a right that came from the pair would go with the
+/// first of the two.
 std::vector<Permission> protection_permissions(const Protection& protection);
 
 }  // namespace skeg::detail

@@ -43,8 +43,12 @@ class Protector::Site {
   Site(Protector& owner, Client client)
       : owner_(owner),
         client_(std::move(client)),
-        role_(client_, watch_of(resource_of<k8s::rbac::v1::Role>(), owner.protection_.role_name)),
-        binding_(client_, watch_of(resource_of<k8s::rbac::v1::RoleBinding>(), owner.protection_.role_name)) {}
+        binding_(client_, watch_of(resource_of<k8s::rbac::v1::RoleBinding>(), owner.protection_.role_name)) {
+    if (!owner.protection_.is_by_selector)
+      role_.emplace(client_, watch_of(resource_of<k8s::rbac::v1::Role>(), owner.protection_.role_name));
+  }
+
+  const std::string& name() const { return client_.default_namespace(); }
 
   // These need the owner's lock.
 
@@ -52,27 +56,43 @@ class Protector::Site {
     if (busy_) return Instant::max();
     // The last passes may have added or removed a finalizer that the watches have yet to show.
     if (owner_.ending_) return has_ended() ? Instant::max() : Instant{};
-    return changed_ && role_.has_listed() && binding_.has_listed() ? not_before_ : Instant::max();
+    const bool has_listed = (!role_ || role_->has_listed()) && binding_.has_listed();
+    return changed_ && (has_listed || !is_watched_) ? not_before_ : Instant::max();
   }
 
   bool has_ended() const { return !busy_ && (idle_ || had_last_update_); }
 
+  void set_watched(bool is_watched) {
+    is_watched_ = is_watched;
+    changed_ = true;
+    not_before_ = {};
+  }
+
   void claim() {
+    claimed_as_watched_ = is_watched_;
     busy_ = true;
     changed_ = false;
     had_last_update_ = owner_.ending_;
   }
 
-  /// For the worker that has claimed it, without the lock.
+  /// For the worker that has claimed it, without the lock. A site that has been let go ends here.
   void update() {
     std::optional<RoleUpdate> result;
+    bool is_released = false;
     try {
-      result = update_role_finalizers(client_, owner_.protection_);
+      result = update_role_finalizers(client_, owner_.protection_, claimed_as_watched_);
       watch_objects(result->in_force);
+      is_released = !result->is_protected;
     } catch (...) {
-      complain(std::current_exception());
+      is_released = is_lasting_refusal(std::current_exception());
+      if (claimed_as_watched_) complain(std::current_exception());
     }
+    std::list<Site> ended;  // Its watches are waited for outside the lock.
     const std::scoped_lock lock(owner_.mutex_);
+    owner_.changed_.notify_all();
+    if (!is_watched_ && !claimed_as_watched_ && is_released) {
+      return ended.splice(ended.end(), owner_.sites_, std::ranges::find(owner_.sites_, name(), &Site::name));
+    }
     failures_ = result ? 0 : failures_ + 1;
     if (result) {
       idle_ = !result->in_force;
@@ -82,7 +102,6 @@ class Protector::Site {
       not_before_ = now() + protection_backoff.delay(failures_, jitter());
     }
     busy_ = false;
-    owner_.changed_.notify_all();
   }
 
  private:
@@ -114,7 +133,8 @@ class Protector::Site {
   void complain(const std::exception_ptr& failure) {
     const std::string text = format("cannot protect the Role {}/{} from the deletion of its namespace: {}",
                                     client_.default_namespace(), owner_.protection_.role_name, exception_text(failure));
-    if (is_lasting_refusal(failure) && !warned_.exchange(true)) {
+    // A selected namespace that lacks its RoleBinding is for the caches to report.
+    if (is_lasting_refusal(failure) && !owner_.protection_.is_by_selector && !warned_.exchange(true)) {
       Log().warning("{}; the output of `manifests` has the rights for that", text);
     } else {
       Log().debug("{}", text);
@@ -125,6 +145,8 @@ class Protector::Site {
   const Client client_;
   std::atomic<bool> warned_ = false;
 
+  bool is_watched_ = true;
+  bool claimed_as_watched_ = true;
   bool changed_ = false;
   bool busy_ = false;
   bool idle_ = false;  ///< The latest update found no Role and RoleBinding in force.
@@ -132,15 +154,17 @@ class Protector::Site {
   unsigned failures_ = 0;
   Instant not_before_{};
 
-  ChangeWatch role_;
   ChangeWatch binding_;
+  std::optional<ChangeWatch> role_;
   std::list<ChangeWatch> objects_;
 };
 
-Protector::Protector(const Client& client, const Protection& protection) : protection_(protection) {
-  const Client cancellable = client.with_stop_token(cancel_.get_token());
-  for (const std::string& name : protection.namespaces) sites_.emplace_back(*this, cancellable.in(name));
-  while (workers_.size() < std::min(sites_.size(), most_protection_workers)) {
+Protector::Protector(const Client& client, const Protection& protection)
+    : protection_(protection), client_(client.with_stop_token(cancel_.get_token())) {
+  if (protection.kinds.empty()) return;
+  for (const std::string& name : protection.namespaces) sites_.emplace_back(*this, client_.in(name));
+  while (workers_.size() < most_protection_workers &&
+         (protection.is_by_selector || workers_.size() < protection.namespaces.size())) {
     workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
   }
 }
@@ -154,6 +178,18 @@ Protector::~Protector() {
   cancel_.request_stop();
 }
 
+void Protector::follow(const std::string& namespace_, bool is_watched) {
+  // The operator goes with its own namespace, so nobody would be left to end the protection there.
+  if (protection_.kinds.empty() || namespace_ == client_.default_namespace()) return;
+  const std::scoped_lock lock(mutex_);
+  if (const auto site = std::ranges::find(sites_, namespace_, &Site::name); site != sites_.end()) {
+    site->set_watched(is_watched);
+    changed_.notify_all();
+  } else if (is_watched) {
+    sites_.emplace_back(*this, client_.in(namespace_));
+  }
+}
+
 void Protector::work(const std::stop_token& stop) {
   while (Site* site = await_due_site(stop)) site->update();
 }
@@ -161,14 +197,15 @@ void Protector::work(const std::stop_token& stop) {
 Protector::Site* Protector::await_due_site(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   const auto first = [&] { return std::ranges::min_element(sites_, {}, &Site::due); };
+  const auto first_due = [&] { return sites_.empty() ? Instant::max() : first()->due(); };
   while (!stop.stop_requested()) {
-    const auto site = first();
-    const Instant due = site->due();
+    const Instant due = first_due();
     if (due <= now()) {
+      const auto site = first();
       site->claim();
       return &*site;
     }
-    const auto has_earlier = [&] { return first()->due() < due; };
+    const auto has_earlier = [&] { return first_due() < due; };
     due == Instant::max() ? changed_.wait(lock, stop, has_earlier) : changed_.wait_until(lock, stop, due, has_earlier);
   }
   return nullptr;

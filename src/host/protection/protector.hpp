@@ -25,6 +25,9 @@ class Protector {
   /// Makes a last update, for two seconds at most. Destroy it after the last pass has ended.
   ~Protector();
 
+  /// For a namespace that the selector takes in or lets go. It does not wait.
+  void follow(const std::string& namespace_, bool is_watched);
+
  private:
   class Site;
 
@@ -33,6 +36,7 @@ class Protector {
 
   const Protection protection_;
   std::stop_source cancel_;
+  const Client client_;
 
   std::mutex mutex_;  // It guards the sites' schedules too.
   std::condition_variable_any changed_;

@@ -49,20 +49,22 @@ bool set_protected(const Client& client, const std::optional<ObjectMeta>& grant,
 
 }  // namespace
 
-RoleUpdate update_role_finalizers(const Client& client, const Protection& protection) {
+RoleUpdate update_role_finalizers(const Client& client, const Protection& protection, bool is_watched) {
   const Client roles = client.of(resource_of<k8s::rbac::v1::Role>());
   const Client bindings = client.of(resource_of<k8s::rbac::v1::RoleBinding>());
-  const std::optional<ObjectMeta> role = roles.get_metadata(protection.role_name);
   const std::optional<ObjectMeta> binding = bindings.get_metadata(protection.role_name);
+  const std::optional<ObjectMeta> role = protection.is_by_selector ? binding : roles.get_metadata(protection.role_name);
 
-  const bool in_force = role && binding && !is_revoked(client, *role) && !is_revoked(client, *binding);
+  const bool in_force = is_watched && role && binding && !is_revoked(client, *role) && !is_revoked(client, *binding);
   const bool wanted = in_force && std::ranges::any_of(protection.kinds, [&](const FinalizedKind& kind) {
                         return has_held_object(client, kind);
                       });
   const bool wrote_binding = set_protected(bindings, binding, wanted);
-  const bool wrote_role = set_protected(roles, role, wanted);
+  const bool wrote_role = !protection.is_by_selector && set_protected(roles, role, wanted);
   const bool lasts = in_force && (wanted || (role->deletionTimestamp.empty() && binding->deletionTimestamp.empty()));
-  return {.in_force = lasts, .wrote = wrote_binding || wrote_role};
+  return {.in_force = lasts,
+          .wrote = wrote_binding || wrote_role,
+          .is_protected = binding && std::ranges::count(binding->finalizers, protection_finalizer) > 0};
 }
 
 }  // namespace skeg::detail

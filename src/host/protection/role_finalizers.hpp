@@ -12,11 +12,12 @@ namespace skeg::detail {
 struct RoleUpdate {
   bool in_force = false;  ///< The Role and the RoleBinding still exist, and nobody is revoking them.
   bool wrote = false;
+  bool is_protected = false;  ///< The RoleBinding had the finalizer when it was read.
 };
 
-/// Gives the Role and the RoleBinding in the client's namespace the finalizer if they are in force and an object there
-/// holds one of the operator's, and takes it off otherwise. It reads live and writes conditionally, so any number of
-/// replicas may call it. A write that loses a race is dropped: call again when either object changes.
-RoleUpdate update_role_finalizers(const Client& client, const Protection& protection);
+/// Gives the Role and the RoleBinding in the client's namespace the finalizer if it `is_watched`, they are in force and
+/// an object there holds one of the operator's, and takes it off otherwise. It reads live and writes conditionally, so
+/// any number of replicas may call it. A write that loses a race is dropped: call again when either object changes.
+RoleUpdate update_role_finalizers(const Client& client, const Protection& protection, bool is_watched);
 
 }  // namespace skeg::detail

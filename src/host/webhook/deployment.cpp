@@ -30,7 +30,9 @@ bool is_needed_to_start(const Resource& resource) {
 }
 
 LabelSelector namespace_selector(const AdmissionSpec& webhook, const WebhookSite& site) {
-  LabelSelector selector = to_label_selector(webhook.options.namespaces);
+  const Selector& own = webhook.options.namespaces;
+  const std::string joint = own.empty() || site.watch_selector.empty() ? "" : ",";
+  LabelSelector selector = to_label_selector(Selector::parse(own.str() + joint + site.watch_selector.str()));
   const auto require = [&](const char* test, std::vector<std::string> names) {
     selector.matchExpressions.push_back(
         {.key = "kubernetes.io/metadata.name", .operator_ = test, .values = std::move(names)});
@@ -110,7 +112,7 @@ std::string webhook_service_name(const OperatorSpec& spec) { return spec.name + 
 std::string webhook_secret_name(const OperatorSpec& spec) { return spec.name + "-webhook-certificate"; }
 
 std::string webhook_configuration_name(const OperatorSpec& spec, const WebhookSite& site) {
-  return site.watch_namespaces.empty() ? spec.name : spec.name + "." + site.namespace_;
+  return site.watch_namespaces.empty() && site.watch_selector.empty() ? spec.name : spec.name + "." + site.namespace_;
 }
 
 Json webhook_client_config(const OperatorSpec& spec, const WebhookSite& site, const std::string& path) {

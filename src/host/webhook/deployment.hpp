@@ -23,6 +23,7 @@ inline const Resource crd_resource{.group = "apiextensions.k8s.io",
 struct WebhookSite {
   std::string namespace_{};                     ///< The operator's own.
   std::vector<std::string> watch_namespaces{};  ///< Empty means all. Admission is limited to these.
+  Selector watch_selector{};                    ///< Or to the namespaces with these labels.
   std::string url{};                            ///< "https://HOST:PORT", in place of the Service.
   std::string ca_bundle{};                      ///< PEM. Manifests have none, as the operator fills it in.
 };

@@ -86,6 +86,7 @@ WebhookServer::WebhookServer(OperatorSpec spec, const OperatorOptions& options, 
       router_(spec_, observer_),
       site_{.namespace_ = client.default_namespace(),
             .watch_namespaces = options.watch_namespaces,
+            .watch_selector = options.watch_namespace_selector,
             .url = checked_url(options.webhook_url)},
       rotation_({host_of(spec_, site_)}, timing.rotation),
       registration_(spec_, site_) {

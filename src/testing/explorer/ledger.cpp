@@ -39,7 +39,7 @@ void remove_outright(const Client& client, const LedgerObject& object) {
 
 Client Ledger::recording(const Client& client, Actor actor) {
   return intercepted(client, [self = shared_from_this(), actor](Call& call, const auto& next) {
-    if (!is_change(call) || !call.path.empty()) return next(call);
+    if (!is_change(call) || !call.path.empty() || !call.cluster.empty()) return next(call);
     self->check(call);
     Reply reply = next(call);
     self->enter(call, reply, actor);

@@ -14,7 +14,7 @@ Key key_number(unsigned number) { return "o" + std::to_string(number % object_co
 
 /// A scheduler of twenty workers over objects that no server backs.
 struct Workshop {
-  explicit Workshop(const Client& client) : hub(client, 1, {}) {
+  explicit Workshop(const Client& client) : hub(client, {}) {
     std::vector<RecordPtr> records;
     for (unsigned i = 0; i < object_count; ++i) {
       records.push_back(
@@ -22,10 +22,11 @@ struct Workshop {
     }
     sort_by_key(records);
     hub.with_engine([&](Engine& engine) {
-      const SourceId source = engine.add_source();
-      engine.add_controller({.primary = {source}});
-      engine.end_list(source, std::move(records), "1", now());
-      engine.set_freshness(source, {.broken = false});
+      engine.open({}, now());
+      engine.add_controller({});
+      engine.begin_list({});
+      engine.end_list({}, std::move(records), "1", now());
+      engine.set_health({}, {.broken = false}, Trouble::none, now());
     });
     scheduler.add_controller(20, std::chrono::minutes{10});
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <skeg/cache/detail/indexer.hpp>
+#include <skeg/client/config.hpp>
 #include <skeg/control/declarations.hpp>
 #include <skeg/control/outcome.hpp>
 #include <skeg/model/duration.hpp>
@@ -71,6 +72,7 @@ struct ControllerSpec {
   FieldSelector fields{};
   std::function<bool(const void*)> predicate{};
   std::function<Key(const void*)> deleter{};
+  std::function<std::optional<Config>(const void*, AccessState&, const std::string&)> find_cluster{};
   std::optional<Duration> period{};
   std::optional<int> workers{};
   Duration timeout = std::chrono::minutes{10};

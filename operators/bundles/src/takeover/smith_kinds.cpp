@@ -29,9 +29,7 @@ std::vector<Resource> SmithKinds::all(PassBase& pass, const std::string& bundle_
     if (std::optional<Resource> custom = defined_by(*crd, pass.client())) kinds.push_back(std::move(*custom));
   }
   const std::scoped_lock lock(mutex_);
-  std::erase_if(kinds, [&](const Resource& kind) {
-    return is_set_aside({"", kind.full_name()}, pass.now()) || is_set_aside({bundle_uid, kind.full_name()}, pass.now());
-  });
+  std::erase_if(kinds, [&](const Resource& kind) { return is_set_aside({bundle_uid, kind.full_name()}, pass.now()); });
   return kinds;
 }
 

@@ -20,7 +20,7 @@ class SmithKinds {
   /// A CRD that has just been given `SupportEnabled` may be missing for a minute, and wakes no Bundle.
   std::vector<Resource> all(PassBase& pass, const std::string& bundle_uid);
 
-  /// Leaves out a kind that cannot be listed, or each pass would ask again. An empty UID stands for every Bundle.
+  /// Leaves out a kind that the Bundle's account is denied, or each pass would ask again.
   void set_aside(const Resource& resource, const std::string& bundle_uid, Moment until);
 
  private:

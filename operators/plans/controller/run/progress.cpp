@@ -4,6 +4,7 @@
 #include <map>
 
 #include <skeg/client/errors.hpp>
+#include <skeg/control/access.hpp>
 
 #include "tenancy/memory.hpp"
 #include "tenancy/stored_size.hpp"
@@ -92,6 +93,9 @@ class Walker {
       result_.fatal.emplace(error.reason(), step.message);
     } catch (const tenancy::Postponed& postponed) {
       step.message = postponed.what();
+      throw;
+    } catch (const NotReady& error) {
+      if (!error.is_loading()) step.message = storable(error.what());
       throw;
     } catch (const Cancelled&) {
       throw;

@@ -202,6 +202,9 @@ Outcome reconcile_or_tell_why(const InstancePass& pass) try {
   return reconcile_spec(pass);
 } catch (const Refusal& refusal) {
   return pass.refuse(refusal.what());
+} catch (const NotReady& error) {
+  if (!error.is_loading()) pass.set_ready("Unknown", reason::retrying, error.what());
+  throw;
 } catch (const Cancelled&) {
   throw;
 } catch (const Error& error) {

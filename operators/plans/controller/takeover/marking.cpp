@@ -45,6 +45,8 @@ void if_possible(const Run& run, const Work& work) try {
   work();
 } catch (const TransportError&) {
   throw;
+} catch (const NotReady&) {
+  throw;
 } catch (const Cancelled&) {
   throw;
 } catch (const Error& error) {

@@ -110,6 +110,7 @@ bool is_child(const Parent& parent, const Resource& resource, const ObjectMeta& 
   // With a reference to an earlier owner of the name, it was not orphaned, and the garbage collector is on its way.
   if (found.controller != nullptr) return found.controller->uid == parent.uid;
   if (found.owner.empty()) return found.label == parent.uid;
+  if (parent.earlier_uids && found.uid != parent.uid && !parent.earlier_uids->contains(found.uid)) return false;
   return !found.uid.empty() && !found.child.empty() && found.owner == name_of(parent) &&
          !has_lost_reference(parent, resource, object);
 }

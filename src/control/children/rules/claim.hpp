@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include <skeg/control/access.hpp>
@@ -19,6 +20,9 @@ struct Parent {
   const Key& key;
   const std::string& uid;
   bool is_own_kind = false;
+  /// In another cluster a name is not enough, since a third may have an owner of that name. These are the UIDs that the
+  /// parent had when it made children there.
+  std::optional<std::set<std::string>> earlier_uids{};
 };
 
 /// "Deployment.apps/shop/web", as marks spell a name.

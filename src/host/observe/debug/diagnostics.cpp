@@ -78,6 +78,7 @@ Json waiting_of(ObjectStanding standing) {
   const std::size_t count = standing.dependencies.size();
   standing.dependencies.resize(std::min(count, most_dependencies));
   return {{"queued", standing.queue.queued},
+          {"parked", standing.queue.parked},
           {"retrySeconds", seconds_until(standing.queue.retry)},
           {"timerSeconds", seconds_until(standing.queue.timer)},
           {"periodSeconds", seconds_until(standing.queue.tick)},
@@ -100,8 +101,9 @@ Json json_of(const ControllerHealth& controller) {
 }
 
 Json json_of(const SourceHealth& source) {
-  return {{"name", source.name},     {"objects", source.objects}, {"synced", source.synced},
-          {"broken", source.broken}, {"error", source.error},     {"lists", source.lists}};
+  return {{"name", source.name},         {"objects", source.objects}, {"synced", source.synced},
+          {"broken", source.broken},     {"error", source.error},     {"lists", source.lists},
+          {"excused", source.is_excused}};
 }
 
 }  // namespace

@@ -69,7 +69,8 @@ const objectColumns = [
 ];
 
 function watchState(watch) {
-  if (!watch.synced) return tag("warn", "filling");
+  if (watch.excused) return tag("good", "not served");
+  if (!watch.synced && !watch.error) return tag("warn", "filling");
   return watch.broken ? tag("bad", "broken") : tag("good", "live");
 }
 
@@ -84,7 +85,7 @@ function roleTag(leases) {
 function showOverview(overview) {
   document.title = overview.name;
   show("name", overview.name);
-  const unwell = overview.watches.filter((watch) => watch.broken || !watch.synced).length;
+  const unwell = overview.watches.filter((watch) => !watch.excused && (watch.broken || !watch.synced)).length;
   show("state",
     overview.alive ? tag("good", "alive") : tag("bad", "too many stuck passes"),
     unwell ? tag("bad", `${unwell} of ${overview.watches.length} watches down`) : tag("good", "caches live"),
@@ -104,7 +105,7 @@ function showOverview(overview) {
   ]));
   show("watches", table(overview.watches, "There are none.", [
     ["Scope", "", (watch) => code(watch.name)],
-    ["State", "prose", (watch) => [watchState(watch), watch.broken && watch.error]],
+    ["State", "prose", (watch) => [watchState(watch), watch.broken && !watch.excused && watch.error]],
     ["Objects", "number", (watch) => watch.objects],
     ["Lists", "number", (watch) => watch.lists],
   ]));
@@ -118,7 +119,7 @@ function waitingFor({ waiting }) {
   const due = (what, seconds) => seconds !== null && `${what}, in ${time(seconds)}`;
   const unlisted = waiting.dependencyCount - waiting.dependencies.length;
   return el("ul", "", [
-    waiting.queued && "its turn in the queue",
+    waiting.queued && (waiting.parked ? "the watch of its kind, which is broken" : "its turn in the queue"),
     due("a retry", waiting.retrySeconds),
     due("its timer", waiting.timerSeconds),
     due("its period", waiting.periodSeconds),

@@ -58,7 +58,9 @@ std::string present_text(const Json& object) {
   const Json& waiting = object.at("waiting");
   if (waiting.is_null()) return text + row("gone", "it is deleted, no longer selected, or another replica's");
 
-  if (waiting.at("queued").get<bool>()) text += row("waits for", "its turn in the queue");
+  if (waiting.at("queued").get<bool>())
+    text += row("waits for",
+                waiting.at("parked").get<bool>() ? "the watch of its kind, which is broken" : "its turn in the queue");
   for (const auto& [field, what] : {std::pair("retrySeconds", "a retry"), std::pair("timerSeconds", "its timer"),
                                     std::pair("periodSeconds", "its period")}) {
     if (!waiting.at(field).is_null()) text += row("waits for", format("{}, in {}", what, time_at(waiting, field)));
