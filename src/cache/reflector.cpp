@@ -16,6 +16,7 @@ using Action = ListWatch::Action;
 using Failure = ListWatch::Failure;
 
 constexpr int page_size = 500;
+constexpr int metadata_page_size = 2000;
 constexpr auto shortest_watch = 5min;  // Up to twice this, as in client-go, so that watches do not renew together.
 
 /// A server or proxy that ignores the request for a closing bookmark must not keep the cache empty for ever.
@@ -174,7 +175,7 @@ void Reflector::take_page(const Page& page) {
 void Reflector::ask_for_audit(const std::string& continue_token) {
   Query query = query_;
   query.metadata_only = true;
-  ask(page_call(query, page_size, continue_token));
+  ask(page_call(query, metadata_page_size, continue_token));
 }
 
 void Reflector::take_audit_page(const Page& page) {

@@ -14,6 +14,17 @@ void ensure_bucket(const std::string& region, const std::string& id);
 
 }  // namespace docs::controllers_page
 
+namespace docs::sources_page {
+
+struct Certificate {
+  static constexpr skeg::Kind skeg_kind{.group = "cert-manager.io", .version = "v1", .kind = "Certificate"};
+  skeg::ObjectMeta metadata{};
+};
+
+#include "generated/docs/sources/1.inc"
+
+}  // namespace docs::sources_page
+
 namespace docs::observing_page {
 
 struct Pool {

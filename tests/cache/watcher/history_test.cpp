@@ -169,6 +169,37 @@ TEST(LostHistory, ARestoreFromBackupIsNoticedThoughAResumedWatchWouldBeSilent) {
   EXPECT_TRUE(follower.hears("a=anew"));
 }
 
+TEST(LostHistory, ARestoreIsNoticedAlsoWhenTheServerHasPassedTheOldVersionSince) {
+  const testing::Cluster cluster({.controller_manager = false});
+  const Client admin = cluster.client();
+  const auto follow = [&](const testing::Relay& relay, const std::string& name) {
+    return std::make_unique<ConfigMapFollower>(
+        Client(relay.config()), WatcherOptions<ConfigMap>{.fields = FieldSelector::parse("metadata.name=" + name)});
+  };
+  put(admin, "edited", "backed up");
+  put(admin, "deleted", "backed up");
+  const auto backup = detail::ControlPlane::of(cluster).snapshot();
+  testing::Relay relay(cluster.config());
+  const auto edited = follow(relay, "edited");
+  const auto deleted = follow(relay, "deleted");
+  const auto created = follow(relay, "created");
+  ASSERT_TRUE(deleted->hears("+deleted=backed up"));
+  // Far enough that the restarted server can watch from there, and so does not ask for a list.
+  for (int i = 0; i < 100; ++i) put(admin, "other", std::to_string(i));
+  put(admin, "edited", "lost");
+  put(admin, "created", "lost");
+  admin.remove<ConfigMap>("deleted");
+  ASSERT_TRUE(edited->hears("edited=lost") && created->hears("+created=lost") && deleted->hears("-deleted"));
+
+  const testing::Rule outage = relay.hold_request({}, testing::Times::always);
+  detail::ControlPlane::of(cluster).restore(backup);
+  for (int i = 0; i < 120; ++i) put(admin, "other", std::to_string(i));
+  outage.release();
+  EXPECT_TRUE(edited->hears("edited=backed up"));
+  EXPECT_TRUE(created->hears("-created"));
+  EXPECT_TRUE(eventually([&] { return deleted->watcher.get("deleted").has_value(); }));
+}
+
 TEST(LostHistory, LookingForARestoreNeedsNoRightBeyondTheWatchedName) {
   const testing::Cluster& cluster = testing::shared_cluster();
   const std::string home = cluster.make_namespace();

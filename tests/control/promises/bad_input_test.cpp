@@ -116,20 +116,20 @@ TEST_F(BadInput, DeclarationsThatCannotWorkAreRefusedBeforeAnyRequest) {
 TEST_F(BadInput, ACrdThatIsDeletedAndReinstalledIsPickedUpAgain) {
   const Object crd = decode<Object>(crd_of<Transient>());
   const Client definitions = admin.of(admin.resolve(crd.apiVersion, crd.kind));
-  const auto install_and_reconcile_one = [&](const std::function<void()>& between) {
+  const auto install_and_reconcile_one = [&] {
     admin.create(crd);
     ASSERT_TRUE(eventually([&] { return !admin.apply(Transient{.metadata = {.name = "t"}}).metadata.uid.empty(); }));
-    between();
     EXPECT_TRUE(eventually([&] { return admin.get<Transient>("t")->status.conditions.is_true("Ready"); }));
   };
   control<Transient>([](const Transient&, Pass<Transient>&) { return done(); });
-  EXPECT_THAT([&] { start(); }, ::testing::ThrowsMessage<ApiError>(HasSubstr("CRD")));
+  start();
+  EXPECT_THAT(runtime->source_health()[0].error, HasSubstr("CRD"));
 
-  install_and_reconcile_one([&] { start(); });
+  install_and_reconcile_one();
   definitions.remove(crd.metadata.name);
   definitions.wait_for_removal(crd.metadata.name);
   ASSERT_TRUE(eventually([&] { return runtime->source_health()[0].broken; }));
-  install_and_reconcile_one([] {});
+  install_and_reconcile_one();
 }
 
 TEST_F(Hangs, APassThatNeverReturnsLosesItsClientKeepsItsKeyAndIsReplaced) {

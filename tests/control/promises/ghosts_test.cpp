@@ -167,6 +167,7 @@ TEST_F(Ghosts, AnObjectDeletedWithATimerPendingIsForgotten) {
 TEST_F(Ghosts, AKindThatCannotBeListedHoldsUpOnlyItsOwnReadersAfterAHandover) {
   control<Thing>(echo);
   control<Thing>([](const Thing&, Pass<Thing>& pass) {
+    pass.get<Secret>("s");
     pass.client().create(config_map("from-the-reader", ""));
     return failed("Once", "");
   })
@@ -180,7 +181,7 @@ TEST_F(Ghosts, AKindThatCannotBeListedHoldsUpOnlyItsOwnReadersAfterAHandover) {
   runtime->acquire(0, {});
   create("a");
   ASSERT_TRUE(becomes_ready("a"));
-  EXPECT_TRUE(runtime->standing("reader", {home, "a"})->queue.queued);
+  EXPECT_TRUE(eventually([&] { return !runtime->standing("reader", {home, "a"})->dependencies.empty(); }));
   EXPECT_EQ(config_value("from-the-reader"), "absent");
   outage.release();
   EXPECT_TRUE(eventually([&] { return config_value("from-the-reader").empty(); }));

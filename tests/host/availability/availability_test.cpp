@@ -61,6 +61,20 @@ class Replicas : public WithFleet<::testing::TestWithParam<int>> {
 INSTANTIATE_TEST_SUITE_P(, Replicas, ::testing::Values(0, 4),
                          [](const auto& test) { return test.param == 0 ? "Leader" : "Shards"; });
 
+TEST_P(Replicas, OneThatCanDoNoWorkGivesUpItsLeasesAndStandsAgainWhenItCan) {
+  auto [first, second] = start_two({.expires = true, .relayed = true});
+  const auto is_read = [](const RelayedRequest& request) { return request.resource == "configmaps" && !request.write; };
+  const testing::Rule denial = first.relay->inject_status(is_read, {.code = 403}, testing::Times::always);
+  first.relay->cut_watches();
+  EXPECT_TRUE(fleet.settles({{&second, 4}}));
+  EXPECT_THAT(first.process.errors(), HasSubstr("holds no Lease until"));
+  denial.release();
+  second.process.signal(SIGTERM);
+  EXPECT_TRUE(first.process.wait_for_output("can work again", 1min));
+  EXPECT_TRUE(fleet.settles({{&first, 4}}));
+  EXPECT_LE(fleet.most_stray_writes(), 1);
+}
+
 TEST_P(Replicas, AnotherTakesOverFromOneThatIsKilled) {
   auto [first, second] = start_two({.expires = true});
   first.process.signal(SIGKILL);

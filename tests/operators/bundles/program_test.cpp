@@ -1,11 +1,13 @@
 // The built program, with its workers and watches.
 
 #include <fstream>
+#include <ranges>
 #include <sstream>
 
 #include <skeg/testing/relay.hpp>
 
 #include "fixture.hpp"
+#include "net/socket.hpp"
 #include "support/deployed.hpp"
 #include "support/paths.hpp"
 #include "testing/http_caller.hpp"
@@ -46,6 +48,51 @@ TEST_F(Program, RunsTheManualsExampleWithOnlyItsGeneratedRights) {
 
   kubectl({"delete", "-f", "-"}, between(manual.str(), "```yaml\n", "```"));
   EXPECT_TRUE(goes("Deployment", "shop") && goes("ConfigMap", "shop") && goes("Service", "shop"));
+}
+
+TEST_F(Program, AKindWhoseConversionWebhookIsDownHoldsUpOnlyItsOwnBundles) {
+  Json crd = custom_crd("Stranded", {{smith("SupportEnabled"), "true"}});
+  Json& versions = crd["spec"]["versions"];
+  versions.push_back(versions[0]);
+  versions[1].update({{"name", "v2"}, {"storage", false}});
+  kubectl({"apply", "-f", "-"}, crd.dump());
+  kubectl({"wait", "--for=condition=Established", "crd/strandeds.crd.atlassian.com"});
+  const auto is_each = [&](const ::testing::Matcher<std::string>& wanted) {
+    return eventually(
+        [&] {
+          return std::ranges::all_of(std::views::iota(0, 20), [&](int i) {
+            return wanted.Matches(state_in(live("Bundle", "b" + std::to_string(i)), "s"));
+          });
+        },
+        1min);
+  };
+  const std::vector<std::string> flags{confined, "--default-service-account=deployer"};
+  std::optional<testing::Process> running = test::deployed(cluster(), "skeg-bundles", flags);
+  for (int i = 0; i < 20; ++i) {
+    const std::string name = "b" + std::to_string(i);
+    admin.create(bundle_of(
+        entry("s", "{apiVersion: crd.atlassian.com/v2, kind: Stranded, metadata: {name: " + name + "}}"), name));
+  }
+  ASSERT_TRUE(is_each(::testing::AnyOf("Ready", StartsWith("InProgress")))) << running->errors();
+  running.reset();
+
+  const detail::Descriptor deaf = detail::listen_on("127.0.0.1:0", 1);
+  const auto convert_by = [&](const Json& conversion) {
+    kubectl({"patch", "crd/strandeds.crd.atlassian.com", "--type=merge", "-p",
+             Json{{"spec", {{"conversion", conversion}}}}.dump()});
+  };
+  const std::string url = "https://127.0.0.1:" + std::to_string(detail::port_of(deaf));
+  convert_by(
+      {{"strategy", "Webhook"}, {"webhook", {{"conversionReviewVersions", {"v1"}}, {"clientConfig", {{"url", url}}}}}});
+  running = test::deployed(cluster(), "skeg-bundles", flags);
+  put(config_map("unrelated"));
+  EXPECT_TRUE(eventually([&] { return state() == "Ready"; }, 20s)) << "a request for that kind takes longer";
+  EXPECT_TRUE(is_each(HasSubstr("waiting for strandeds.crd.atlassian.com in "))) << running->errors();
+
+  convert_by({{"strategy", "None"}, {"webhook", nullptr}});
+  EXPECT_TRUE(is_each(Not(HasSubstr("strandeds")))) << running->errors();
+  running.reset();
+  kubectl({"delete", "crd/strandeds.crd.atlassian.com"});
 }
 
 TEST_F(Program, WakesForAllThatABundleDependsOnAndWatchesNoMore) {
