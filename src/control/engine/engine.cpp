@@ -313,7 +313,7 @@ void Engine::publish_to_owner(const Subject& subject, CacheId cache, const Delta
   }
   if (state.queue.is_running(subject.key)) {
     // Under a filter on spec changes nothing is noted until one comes. `finish` tells whether the pass made it.
-    return tracker_.saw(subject, {cache, subject.key}, change.before ? change.before->version : "");
+    return tracker_.saw_change(subject, cache, change);
   }
   if (!same_object) forget(subject);
   if (!change.after) return state.policy.on_gone(subject.key);

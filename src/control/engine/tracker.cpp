@@ -8,11 +8,15 @@ namespace {
 
 constexpr std::size_t widest_fresh_fan_out = 16;
 
+// Equals no version.
+constexpr const char* outdated = "(outdated)";
+
 void note_change(std::map<Location, std::string>& seen, const Location& location, const Delta& change) {
   // A search showed the state before this change, or an earlier one that is noted already.
   std::string& version = seen.try_emplace(location, change.before ? change.before->version : "").first->second;
-  // Absence is the one state that can come back, after the pass may have seen the object and acted on it.
-  if (version.empty() && change.before) version = "(came and went)";
+  // A state can come back, after the pass may have seen another and acted on it. A version does if its source reopens.
+  if (version.empty() && change.before) version = outdated;
+  if (!change.before && change.after->version == version) version = outdated;
 }
 
 }  // namespace
@@ -28,6 +32,10 @@ void Tracker::begin(const Subject& subject) {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): try_emplace moves it.
 void Tracker::saw(const Subject& subject, const Location& location, std::string version) {
   readers_.at(subject).seen.try_emplace(location, std::move(version));
+}
+
+void Tracker::saw_change(const Subject& subject, CacheId cache, const Delta& change) {
+  note_change(readers_.at(subject).seen, {cache, change.key()}, change);
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): try_emplace moves it.
@@ -105,12 +113,14 @@ Tracker::Concerned Tracker::changed(CacheId cache, const Delta& change) {
   return concerned;
 }
 
-std::vector<Subject> Tracker::standing_changed(const SourceId& source) const {
+std::vector<Subject> Tracker::standing_changed(const SourceId& source) {
   std::vector<Subject> idle;
   const auto entry = keys_.find(Location::standing_of(source));
   if (entry == keys_.end()) return idle;
-  for (const Reader* reader : entry->second.listening) {
+  for (Reader* reader : entry->second.listening) {
     if (!reader->running) idle.push_back(*reader->subject);
+    // The standing may be back by the end of the pass, which the one in between may have held up.
+    if (const auto seen = reader->seen.find(entry->first); seen != reader->seen.end()) seen->second = outdated;
   }
   return idle;
 }

@@ -53,6 +53,8 @@ class Tracker {
 
   /// Notes a version for the comparison at the end, without depending on the key afterwards.
   void saw(const Subject& subject, const Location& location, std::string version);
+  /// The same for a change under the running pass.
+  void saw_change(const Subject& subject, CacheId cache, const Delta& change);
 
   void read(const Subject& subject, const Location& location, std::string version);
   void searched(const Subject& subject, CacheId cache, const Filter& filter);
@@ -72,7 +74,7 @@ class Tracker {
   Concerned changed(CacheId cache, const Delta& change);
 
   /// The same for a change of a source's standing. A running pass finds that out when it ends.
-  std::vector<Subject> standing_changed(const SourceId& source) const;
+  std::vector<Subject> standing_changed(const SourceId& source);
 
   Dependencies dependencies(const Subject& subject) const;
 
