@@ -13,7 +13,7 @@ void Audit::compare(const std::string& uid, const std::string& version, const Re
   verdict_ = std::max(verdict_, is_on_its_way ? Verdict::behind : Verdict::wrong);
 }
 
-Audit::Verdict Audit::conclude(const std::string& list_version, std::size_t cache_size) const {
+Audit::Verdict Audit::conclude(const std::string& list_version, std::optional<std::size_t> cache_size) const {
   return precedes(list_version, cursor_) || found_in_cache_ != cache_size ? Verdict::wrong : verdict_;
 }
 

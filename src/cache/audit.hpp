@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -24,7 +25,8 @@ class Audit {
   void compare(const std::string& uid, const std::string& version, const RecordPtr& cached);
   bool has_failed() const { return verdict_ == Verdict::wrong; }
 
-  Verdict conclude(const std::string& list_version, std::size_t cache_size) const;
+  /// `cache_size` is what `Store::auditable_size` gives after the last comparison.
+  Verdict conclude(const std::string& list_version, std::optional<std::size_t> cache_size) const;
 
  private:
   std::string cursor_;

@@ -87,6 +87,10 @@ std::size_t Store::overlay_size() const {
   return ahead_.size() + static_cast<std::size_t>(std::ranges::count_if(tombstones_, is_unreported));
 }
 
+std::optional<std::size_t> Store::auditable_size() const {
+  return ahead_.empty() && tombstones_.empty() ? std::optional(size()) : std::nullopt;
+}
+
 std::optional<Delta> Store::observe(const Observation& observation) {
   cursor_ = observation.version;
   if (tombstones_.contains(observation.uid)) std::erase(never_seen_, observation.uid);
