@@ -10,6 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 using Action = ListWatch::Action;
 using Failure = ListWatch::Failure;
+using Verdict = Audit::Verdict;
 
 class ListWatchTest : public ::testing::Test {
  protected:
@@ -26,6 +27,15 @@ class ListWatchTest : public ::testing::Test {
   }
 
   void fail(Failure failure = Failure::other) { machine.failed(failure, {}, time, 0); }
+
+  /// What follows a watch that lasts this long.
+  Action after_watch(std::chrono::nanoseconds life, bool on_time) {
+    machine.watch_opened(time);
+    time += life;
+    machine.watch_closed(time, 0, on_time);
+    return next().action;
+  }
+
   bool may_be_stale(const std::string& cursor) const { return machine.freshness().may_be_stale(time, cursor); }
 
   /// Counts the requests of ten minutes against a server that lists, and ends each watch in the given way.
@@ -35,6 +45,7 @@ class ListWatchTest : public ::testing::Test {
       const Action action = next().action;
       if (action == Action::list) machine.listed("10", time);
       if (action == Action::verify) machine.verified("10");
+      if (action == Action::audit) machine.audited(Verdict::same, "10", time);
       if (action == Action::watch) end_watch();
     }
     return requests;
@@ -96,8 +107,9 @@ TEST_F(ListWatchTest, ResumesFromTheLastEventAfterCheckingTheServer) {
   machine.advanced("12");
   fail();
   EXPECT_TRUE(machine.freshness().broken);
-  EXPECT_EQ(next().action, Action::verify);
-  machine.verified("15");
+  EXPECT_EQ(next().action, Action::audit);
+  EXPECT_EQ(next().version, "12");
+  machine.audited(Verdict::behind, "15", time);
   EXPECT_EQ(next().action, Action::watch);
   EXPECT_EQ(next().version, "12");
 }
@@ -105,7 +117,7 @@ TEST_F(ListWatchTest, ResumesFromTheLastEventAfterCheckingTheServer) {
 TEST_F(ListWatchTest, DoubtsAResumedWatchUntilItCatchesUpOrTimePasses) {
   watch_from_ten();
   fail();
-  machine.verified("15");
+  machine.audited(Verdict::behind, "15", time);
   machine.watch_opened(time);
   EXPECT_FALSE(machine.freshness().broken);
   EXPECT_TRUE(may_be_stale("14"));
@@ -123,6 +135,51 @@ TEST_F(ListWatchTest, ListsAgainWhenTheServerIsBehindTheCursorEvenAfterACleanClo
   EXPECT_EQ(next().action, Action::verify);
   machine.verified("9");
   EXPECT_EQ(next().action, Action::list);
+}
+
+TEST_F(ListWatchTest, WatchesFromTheAuditsListIfTheCacheEqualsIt) {
+  watch_from_ten();
+  fail();
+  machine.audited(Verdict::same, "15", time);
+  EXPECT_EQ(next().action, Action::watch);
+  EXPECT_EQ(next().version, "15");
+}
+
+TEST_F(ListWatchTest, ListsAgainWhenAnAuditFindsTheCacheWrong) {
+  watch_from_ten();
+  fail();
+  machine.audited(Verdict::wrong, "15", time);
+  EXPECT_EQ(next().action, Action::list);
+}
+
+TEST_F(ListWatchTest, AuditsAfterEveryFailureHoweverRecentTheLastAudit) {
+  watch_from_ten();
+  fail();
+  machine.audited(Verdict::same, "10", time);
+  EXPECT_EQ(after_watch(5s, true), Action::verify);
+  for (int i = 0; i < 2; ++i) {
+    fail();
+    EXPECT_EQ(next().action, Action::audit);
+  }
+}
+
+TEST_F(ListWatchTest, OwesAnAuditForAnEarlyCloseAndPaysOnceInFiveMinutes) {
+  watch_from_ten();
+  EXPECT_EQ(after_watch(1min, false), Action::audit);
+  machine.audited(Verdict::same, "10", time);
+  EXPECT_EQ(after_watch(1min, false), Action::verify);
+  machine.verified("10");
+  EXPECT_EQ(after_watch(5min, true), Action::audit);
+  machine.audited(Verdict::same, "10", time);
+  EXPECT_EQ(after_watch(6min, true), Action::verify);
+}
+
+TEST_F(ListWatchTest, AListSettlesAnAuditThatWasOwed) {
+  watch_from_ten();
+  EXPECT_EQ(after_watch(1min, false), Action::audit);
+  machine.relist();
+  machine.listed("10", time);
+  EXPECT_EQ(after_watch(6min, true), Action::verify);
 }
 
 TEST_F(ListWatchTest, ListsAgainNowAndThen) {

@@ -2,68 +2,47 @@
 
 #include <gmock/gmock.h>
 
-#include "support/records.hpp"
+#include "engine_fixture.hpp"
 
 namespace skeg::detail {
 namespace {
 
 using namespace std::chrono_literals;
 using test::absence;
-using test::observation;
 using test::record;
 using test::Sample;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-constexpr SourceId sites = 0;
-constexpr SourceId children = 1;
-const Subject site{0, "site"};
-
-class EngineTest : public ::testing::Test {
+class EngineTest : public EngineFixture {
  protected:
   /// Leaves one object, at version 1, waiting for its first pass.
   void start(Engine::Controller controller = {}) {
-    controller.primary = {engine.add_source()};
-    controller.owned = controller.needed = {engine.add_source()};
+    controller.primary = sites.cache;
+    controller.owned = {children.cache};
     engine.add_controller(controller);
     engine.hold(0, time);
+    for (const SourceId& source : {sites, children}) engine.open(source, time);
     list(sites, {record({"site", "1"})}, "1");
-    EXPECT_EQ(engine.startable(0), 0U) << "a cache that it needs is still empty";
     list(children, {}, "1");
   }
 
-  void list(SourceId source, std::vector<RecordPtr> records, const std::string& version) {
-    engine.begin_list(source);
-    sort_by_key(records);
-    engine.end_list(source, std::move(records), version, time);
-    engine.set_freshness(source, {.broken = false});
+  void observe(const Sample& sample) { observe(sample, sites); }
+  void observe(const Sample& sample, const SourceId& source) { engine.observe(source, observation(sample), time); }
+
+  void write(const std::string& from, const Sample& result) { write(from, result, sites); }
+  void write(const std::string& from, const Sample& result, const SourceId& source) {
+    engine.learn({{source.cache, observation(result)}}, ConditionalWrite{site, from}, time);
   }
 
-  Engine::Dispatch take() { return engine.take(0, time).value(); }
-  void finish(const Engine::Dispatch& dispatch, const Ending& ending = {}) { engine.finish(dispatch, ending, time, 0); }
-  void observe(const Sample& sample, SourceId source = sites) { engine.observe(source, observation(sample), time); }
-
-  void write(const std::string& from, const Sample& result, SourceId source = sites) {
-    engine.learn({{source, observation(result)}}, std::nullopt, time);
-    engine.tracker().wrote(site, {source, result.key}, from, result.version);
-  }
-
-  std::vector<std::string> drain(ControllerId controller = 0) {
-    std::vector<std::string> names;
-    while (const auto dispatch = engine.take(controller, time)) {
-      names.push_back(dispatch->subject.key.name);
-      finish(*dispatch);
-    }
-    return names;
-  }
-
-  Instant time{1000h};
-  Engine engine;
+  const SourceId sites{0};
+  const SourceId children{1};
+  const Subject site{0, "site"};
 };
 
 TEST_F(EngineTest, OwnWritesWakeOtherControllersButNotTheWriter) {
   start();
-  const ControllerId other = engine.add_controller({.primary = {sites}});
+  const ControllerId other = engine.add_controller({.primary = sites.cache});
   const auto pass = take();
   write("1", {"site", "2"});
   write("", {.key = "child", .version = "3", .owner = "site"}, children);
@@ -163,9 +142,9 @@ TEST_F(EngineTest, ASuccessorStartsAfreshEvenIfOnlyARelistShowsIt) {
 
 TEST_F(EngineTest, StartsNothingWhileTheWatchIsBrokenAndWarnsWhileItIsInDoubt) {
   start();
-  engine.set_freshness(sites, {.broken = true});
+  engine.set_health(sites, {.broken = true}, Trouble::failure, time);
   EXPECT_THAT(drain(), IsEmpty());
-  engine.set_freshness(sites, {.broken = false, .stale_until = time + 1s});
+  engine.set_health(sites, {.broken = false, .stale_until = time + 1s}, Trouble::none, time);
   EXPECT_TRUE(take().may_be_stale);
 }
 
@@ -184,7 +163,7 @@ TEST_F(EngineTest, AWideFanOutYieldsToAFreshChange) {
   start();
   for (int i = 2; i < 50; ++i) observe({"reader" + std::to_string(i), std::to_string(i)});
   while (const auto pass = engine.take(0, time)) {
-    engine.read(pass->subject, {children, "shared"});
+    engine.read(pass->subject, {children.cache, "shared"});
     finish(*pass);
   }
   observe({"shared", "50"}, children);

@@ -167,5 +167,28 @@ TEST_F(QueueTest, ForgettingAKeyDropsItsPlaceTimersAndFailures) {
   EXPECT_EQ(take(), "nothing");
 }
 
+TEST_F(QueueTest, AParkedKeyStaysOutOfLineUntilItIsUnparked) {
+  add("a", Lane::backlog);
+  add("b", Lane::backlog);
+  EXPECT_EQ(queue.take(time, [](const Key& key) { return key.name == "b"; }).value().key, Key("b"));
+  add("a");
+  queue.add_first("a", {}, time);
+  EXPECT_TRUE(queue.standing("a")->parked);
+  EXPECT_EQ(take(), "nothing");
+  queue.unpark();
+  EXPECT_EQ(queue.counts().fresh, 1U);
+  EXPECT_EQ(take(), "a");
+}
+
+TEST_F(QueueTest, AHeldUpPassKeepsTheTimerAndTheFailuresAndGetsNoRetry) {
+  run({.timer = time + 1h});
+  run({.kind = threw});
+  run({.kind = Ending::Kind::held_up});
+  EXPECT_EQ(queue.standing("a")->failures, 1U);
+  EXPECT_EQ(queue.next_deadline(), time + 1h);
+  run({.kind = Ending::Kind::held_up, .timer = time + 1s});
+  EXPECT_EQ(queue.next_deadline(), time + 1s);
+}
+
 }  // namespace
 }  // namespace skeg::detail

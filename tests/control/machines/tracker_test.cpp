@@ -25,8 +25,8 @@ class TrackerTest : public ::testing::Test {
     return tracker.end(reader, threw, [&](const Location&) { return version; }).has_value();
   }
 
-  bool wakes(const Delta& change, SourceId source = 0) {
-    return tracker.changed(source, change).subjects.contains(reader);
+  bool wakes(const Delta& change, CacheId cache = 0) {
+    return tracker.changed(cache, change).subjects.contains(reader);
   }
 
   Tracker tracker;
