@@ -2,12 +2,13 @@
 
 #include <optional>
 
-#include "pass_checker.hpp"
+#include "hub.hpp"
 
 namespace skeg::simulation {
 
 /// One running pass, which tells the engine what the runner and the write guard would. While faults last it
 /// starts with random reads and writes and may throw at any point. Then it stores a digest of what it reads as status.
+/// A source that is not ready holds it up.
 class Pass {
  public:
   struct Options {
@@ -15,8 +16,7 @@ class Pass {
     bool replies_have_fingerprints = false;
   };
 
-  Pass(World& world, Server& server, CacheChecker& caches, PassChecker& passes, detail::Engine::Dispatch dispatch,
-       Options options);
+  Pass(World& world, Server& server, Hub& hub, Checkers& checkers, detail::Engine::Dispatch dispatch, Options options);
 
   /// A read, a request reaching the server, a reply reaching the pass, or its end. False once it has ended.
   bool step();
@@ -40,22 +40,27 @@ class Pass {
 
   void confirm();
   void act_at_random();
-  void write_at_random(SourceId cache, Slot slot);
+  void write_at_random(Cache cache, Slot slot);
   void read_for_status();
   void store_status();
   void end();
 
+  void hold(Cache cache);
+  Standing read_standing(Place place);
+  bool may_read(const Query& query);
   std::vector<detail::RecordPtr> read(const Query& query);
   StatePtr newest() const;
   void send(Kind kind, Slot slot, std::optional<Write> write);
   void advance_request();
   void receive(const Request& request);
   detail::Observations observations_of(const StatePtr& state) const;
-  void acknowledge(Kind kind, const std::vector<std::string>& cached, const StatePtr& present);
+  std::vector<CacheId> cache_ids(Kind kind) const;
+  void acknowledge(const Request& request, const std::vector<std::string>& cached, const StatePtr& present);
   void fail();
 
   World& world_;
   Server& server_;
+  Hub& hub_;
   CacheChecker& caches_;
   PassChecker& passes_;
   detail::Engine::Dispatch dispatch_;
@@ -67,6 +72,7 @@ class Pass {
   std::optional<Request> request_;
   std::vector<Query> unread_;
   std::uint64_t status_ = 0;
+  bool holds_on_demand_ = false;
   bool status_stored_ = false;
   detail::Ending ending_;
 };

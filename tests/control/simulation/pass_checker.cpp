@@ -14,9 +14,12 @@ std::optional<Instant> earliest(std::optional<Instant> a, std::optional<Instant>
   return a && (!b || *a < *b) ? a : b;
 }
 
+constexpr auto is_on_demand = [](const auto& read) { return read.cache() == things_on_demand; };
+
 }  // namespace
 
-PassChecker::PassChecker(World& world, const CacheChecker& caches) : world_(world), caches_(caches) {
+PassChecker::PassChecker(World& world, const SourceChecker& sources, const CacheChecker& caches)
+    : world_(world), sources_(sources), caches_(caches) {
   lives_.fill(std::vector<Life>(world.slot_count));
   for (Slot slot = 0; slot < world.slot_count; ++slot) shards_.push_back(detail::shard_of(key_of(slot), shard_count));
 }
@@ -27,6 +30,8 @@ void PassChecker::started(const Dispatch& dispatch) {
   const StatePtr& object = state_of(dispatch.record);
   require(!its.running, "promise 2: a second pass started for ", object);
   require(object && object->uid == its.uid, "promise 3: a pass started for ", object, ", which is gone or not ours");
+  require(sources_.is_live(world_.place_of(primary_of(controller), object->slot)), "promise 3: a pass started for ",
+          object, " while its source was not live");
   require(object == caches_.view(primary_of(controller), object->slot), "promise 4: a pass got the old ", object);
   require(its.owed != nullptr || its.excused || (its.retry_from && *its.retry_from <= world_.now) ||
               saw_foreign_change(its),
@@ -35,10 +40,12 @@ void PassChecker::started(const Dispatch& dispatch) {
   require(std::ranges::count(retired_memories_, dispatch.memory) == 0, "promise 3: ", object, " inherited a memory");
 
   its.running = true;
+  its.wrote_unwatched = {};
   its.owed = nullptr;
   its.excused = its.misled = false;
   its.first_shift = caches_.shifts().size();
   its.earlier_reads = std::exchange(its.reads, {});
+  its.earlier_standings = std::exchange(its.standings, {});
   its.writes.clear();
   its.retry_from = its.retry_by = std::nullopt;
   its.memory = dispatch.memory;
@@ -47,21 +54,36 @@ void PassChecker::started(const Dispatch& dispatch) {
 }
 
 void PassChecker::read(const Subject& subject, const Query& query, const std::vector<detail::RecordPtr>& found) {
+  for (const Place place : world_.places) {
+    const Standing standing = sources_.standing(place);
+    require(!query.needs(world_, place) || (standing != Standing::loading && standing != Standing::failing),
+            "a pass read ", place, " while it was ", name_of(standing));
+  }
   Read read{query, std::vector<std::uint64_t>(world_.slot_count)};
   for (const detail::RecordPtr& record : found) read.shown[state_of(record)->slot] = state_of(record)->id;
   require(read.shown == evaluate(query).shown, "reading ", query, " gave something other than the cache holds");
   life(subject).reads.push_back(std::move(read));
 }
 
+void PassChecker::read_standing(const Subject& subject, Place place, Standing standing) {
+  require(standing == sources_.standing(place), "a pass was told that ", place, " is ", name_of(standing));
+  life(subject).standings.push_back({place, standing, sources_.turns(place)});
+}
+
 void PassChecker::wrote(const Subject& subject, const Change& change) {
   Life& its = life(subject);
   its.writes.push_back(change);
+  const auto is_watched = [&](Cache cache) { return sources_.is_open(world_.place_of(cache, change.subject().slot)); };
   for (Read& read : its.reads) {
-    const SourceId cache = read.query.cache;
-    if (kind_of(cache) != change.subject().kind) continue;
+    const Cache cache = read.query.cache;
+    if (kind_of(cache) != change.subject().kind || !is_watched(cache)) continue;
     std::uint64_t& shown = read.shown[change.subject().slot];
     if (shown == read.query.shows(in_scope(cache, change.before)))
       shown = read.query.shows(in_scope(cache, change.after));
+  }
+  // A source that opens later cannot know whose write this was.
+  for (const Cache cache : all_caches) {
+    its.wrote_unwatched[cache] |= kind_of(cache) == change.subject().kind && !is_watched(cache);
   }
 }
 
@@ -78,16 +100,22 @@ void PassChecker::ended(const Dispatch& dispatch, const Ending& ending) {
       return &other > &write && other.subject().kind == object.kind && other.subject().slot == object.slot;
     };
     if (std::ranges::any_of(its.writes, is_later)) continue;
-    for (SourceId cache = 0; cache < cache_count; ++cache) {
-      its.excused |= kind_of(cache) == object.kind && caches_.view(cache, object.slot) != in_scope(cache, write.after);
+    for (const Cache cache : all_caches) {
+      if (kind_of(cache) != object.kind || !sources_.is_open(world_.place_of(cache, object.slot))) continue;
+      its.excused |= its.wrote_unwatched[cache] || caches_.view(cache, object.slot) != in_scope(cache, write.after);
     }
   }
 
   std::optional<Instant> timer = ending.timer;
   if (timer) timer = std::max(*timer, world_.now + shortest_timer);
-  if (ending.kind == Ending::Kind::threw) {
-    for (const Read& read : its.earlier_reads) its.reads.push_back(evaluate(read.query));
+  const std::vector<Read> earlier_reads = std::exchange(its.earlier_reads, {});
+  its.earlier_standings.clear();
+  if (ending.kind == Ending::Kind::threw || ending.kind == Ending::Kind::held_up) {
+    for (const Read& read : earlier_reads) {
+      if (std::ranges::count(its.reads, read.query, &Read::query) == 0) its.reads.push_back(evaluate(read.query));
+    }
     its.timer_of_throws = earliest(its.timer_of_throws, timer);
+    if (ending.kind == Ending::Kind::held_up) return;
     const Span delay = std::min<Span>(5ms * (1 << std::min(its.failures++, 20U)), 5min);
     its.retry_from = world_.now + delay * 3 / 4;
     its.retry_by = world_.now + delay;
@@ -119,6 +147,35 @@ void PassChecker::rewound() {
   for (std::size_t shard = 0; shard < shard_count; ++shard) set_held(shard, held_[shard]);
 }
 
+void PassChecker::emptied() {
+  for (std::vector<Life>& lives : lives_) {
+    for (Life& its : lives) its.excused |= its.running;
+  }
+}
+
+void PassChecker::check_use(std::optional<bool> use) const {
+  const auto count_in = [](const auto& reads) { return std::ranges::count_if(reads, is_on_demand); };
+  std::ptrdiff_t reads = 0;
+  std::ptrdiff_t standings = 0;
+  for (const std::vector<Life>& lives : lives_) {
+    for (const Life& its : lives) {
+      reads += count_in(its.reads) + count_in(its.earlier_reads);
+      standings += count_in(its.standings) + count_in(its.earlier_standings);
+    }
+  }
+  require(use.has_value() == (reads + standings > 0) && use.value_or(false) == (standings > 0),
+          "the engine misjudges the use of a cache with ", reads, " reads, and ", standings, " of its standing");
+}
+
+void PassChecker::abandoned() {
+  for (std::vector<Life>& lives : lives_) {
+    for (Life& its : lives) {
+      if (std::erase_if(its.reads, is_on_demand) + std::erase_if(its.earlier_reads, is_on_demand) > 0)
+        its.owed = "promise 1: a reader of a cache that closed was left asleep";
+    }
+  }
+}
+
 void PassChecker::check() {
   const std::optional<Instant> next_wake = world_.engine.expire(world_.now);
   for (ControllerId controller = 0; controller < controller_count; ++controller) {
@@ -135,13 +192,8 @@ void PassChecker::check() {
 
       const auto standing = queue.standing(key_of(slot));
       const bool queued = standing && standing->queued;
-      wanted_[controller] |= queued;
-      if (queued) continue;
-      require(its.owed == nullptr, its.owed, ": controller ", controller, ", key ", slot);
-      if (const Read* read = outdated_read(its)) {
-        throw Violation(join("promise 1: controller ", controller, " sleeps on key ", slot, " although its read of ",
-                             read->query, " is out of date"));
-      }
+      wanted_[controller] |= queued && sources_.is_live(world_.place_of(primary_of(controller), slot));
+      if (!queued) check_sleeper(controller, slot);
     }
     require(queue.counts().known <= alive, "leak: the queue of controller ", controller,
             " knows an object that is gone");
@@ -177,7 +229,22 @@ const PassChecker::Read* PassChecker::outdated_read(const Life& life) const {
   return nullptr;
 }
 
+void PassChecker::check_sleeper(ControllerId controller, Slot slot) const {
+  const Life& its = lives_[controller][slot];
+  require(its.owed == nullptr, its.owed, ": controller ", controller, ", key ", slot);
+  if (const Read* read = outdated_read(its)) {
+    throw Violation(join("promise 1: controller ", controller, " sleeps on key ", slot, " although its read of ",
+                         read->query, " is out of date"));
+  }
+  for (const StandingRead& read : its.standings) {
+    require(read.shown == sources_.standing(read.place), "promise 1: controller ", controller, " sleeps on key ", slot,
+            " although ", read.place, " is no longer ", name_of(read.shown));
+  }
+}
+
 bool PassChecker::saw_foreign_change(const Life& life) const {
+  const auto has_turned = [&](const StandingRead& read) { return read.turns != sources_.turns(read.place); };
+  if (std::ranges::any_of(life.standings, has_turned)) return true;
   for (std::size_t at = life.first_shift; at < caches_.shifts().size(); ++at) {
     const CacheChecker::Shift& shift = caches_.shifts()[at];
     const auto made_it = [&](const Change& write) {

@@ -7,16 +7,17 @@
 
 namespace skeg::simulation {
 
-/// Checks when passes run: promises 1, 2, 3, 5 and 6. It keeps the plain results of every read and evaluates them all
-/// again after each step, so it shares no logic with the tracker or the queue.
+/// Checks when passes run: promises 1, 2, 3, 5 and 6, and isolation. It keeps the plain results of every read and
+/// evaluates them all again after each step, so it shares no logic with the tracker or the queue.
 class PassChecker {
  public:
   using Dispatch = detail::Engine::Dispatch;
 
-  PassChecker(World& world, const CacheChecker& caches);
+  PassChecker(World& world, const SourceChecker& sources, const CacheChecker& caches);
 
   void started(const Dispatch& dispatch);
   void read(const Subject& subject, const Query& query, const std::vector<detail::RecordPtr>& found);
+  void read_standing(const Subject& subject, Place place, Standing standing);
 
   /// A conditional write of the running pass was acknowledged.
   void wrote(const Subject& subject, const Change& change);
@@ -29,10 +30,18 @@ class PassChecker {
   /// A list showed that the server's history went backwards.
   void rewound();
 
+  /// A source has lost its objects, which a running pass cannot tell from someone else's change.
+  void emptied();
+
+  /// What the engine says of the cache on demand: nothing if it is unused, or whether a pass needs its standing.
+  void check_use(std::optional<bool> use) const;
+  /// That cache has closed, so nothing will tell its readers of a change any more.
+  void abandoned();
+
   /// Call after each step.
   void check();
 
-  /// Whether a pass of the controller is due.
+  /// Whether a pass of the controller is due, for an object whose own source is live.
   bool is_wanted(ControllerId controller) const;
 
   /// The time of the next retry of any object.
@@ -42,6 +51,16 @@ class PassChecker {
   struct Read {
     Query query{};
     std::vector<std::uint64_t> shown{};  // By slot.
+
+    Cache cache() const { return query.cache; }
+  };
+
+  struct StandingRead {
+    Place place{};
+    Standing shown = Standing::unwatched;
+    std::size_t turns = 0;
+
+    Cache cache() const { return place.cache; }
   };
 
   // Of one object under one controller.
@@ -54,7 +73,10 @@ class PassChecker {
     std::size_t first_shift = 0;
     std::vector<Read> reads{};
     std::vector<Read> earlier_reads{};
+    std::vector<StandingRead> standings{};
+    std::vector<StandingRead> earlier_standings{};
     std::vector<Change> writes{};
+    std::array<bool, cache_count> wrote_unwatched{};
     std::optional<Instant> timer{};
     std::optional<Instant> timer_of_throws{};
     std::optional<Instant> tick{};
@@ -67,11 +89,13 @@ class PassChecker {
   Life& life(const Subject& subject) { return lives_[subject.controller][slot_of(subject.key)]; }
   Read evaluate(const Query& query) const;
   const Read* outdated_read(const Life& life) const;
+  void check_sleeper(ControllerId controller, Slot slot) const;
   bool saw_foreign_change(const Life& life) const;
   void follow_object(ControllerId controller, Slot slot);
   void fire_timers(Life& life, std::optional<Instant> next_wake);
 
   World& world_;
+  const SourceChecker& sources_;
   const CacheChecker& caches_;
   std::array<std::vector<Life>, controller_count> lives_;
   std::array<bool, shard_count> held_{};

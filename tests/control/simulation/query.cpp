@@ -25,6 +25,13 @@ bool Query::matches(const StatePtr& state) const {
   return state->content.spec == value;
 }
 
+bool Query::needs(const World& world, Place place) const {
+  if (by == By::even_namespace) return place == world.place_of(cache, 0);
+  return is_search() ? place.cache == cache : place == world.place_of(cache, value);
+}
+
+std::string Query::namespace_name() const { return is_search() ? filter().namespace_ : key_of(value).namespace_; }
+
 std::uint64_t Query::shows(const StatePtr& state) const {
   if (!matches(state)) return 0;
   return by == By::spec_of_key ? (state->uid << 32U) + static_cast<std::uint64_t>(state->generation) : state->id;
@@ -57,7 +64,9 @@ std::vector<Query> status_reads(ControllerId controller, const State& object) {
   const Query shared{things, By::colour, blue};
   if (controller == owning) return {named, shared, {things, By::owner, object.uid}};
   if (controller == periodic) return {shared, {selected_things, By::key, object.content.spec}};
-  return {named, shared, {parents, By::target, object.slot}};
+  // Only some objects need the cache on demand, so that it is left unused now and then.
+  const Cache cache = object.content.colour == blue ? things_on_demand : things;
+  return {{cache, By::key, object.content.spec}, shared, {parents, By::target, object.slot}};
 }
 
 std::uint64_t status_term(const State& found) {

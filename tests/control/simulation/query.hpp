@@ -8,12 +8,20 @@ namespace skeg::simulation {
 struct Query {
   enum class By { key, spec_of_key, colour, other_colour, even_namespace, owner, target };
 
-  SourceId cache = parents;
+  Cache cache = parents;
   By by = By::key;
   std::uint64_t value = 0;
 
+  friend bool operator==(const Query&, const Query&) = default;
+
   bool is_search() const { return by != By::key && by != By::spec_of_key; }
   bool matches(const StatePtr& state) const;
+
+  /// Whether it could find something in this source.
+  bool needs(const World& world, Place place) const;
+
+  /// The one that it is confined to, or an empty one.
+  std::string namespace_name() const;
 
   /// All that the read tells of one state. Zero if it does not show it.
   std::uint64_t shows(const StatePtr& state) const;

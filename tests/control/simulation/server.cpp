@@ -25,7 +25,7 @@ std::ostream& operator<<(std::ostream& out, const StatePtr& state) {
              << ", owner " << state->content.owner << ")";
 }
 
-StatePtr in_scope(SourceId cache, const StatePtr& state) {
+StatePtr in_scope(Cache cache, const StatePtr& state) {
   return state && cache == selected_things && state->content.colour == red ? nullptr : state;
 }
 
@@ -33,7 +33,7 @@ Server::Server(World& world) : world_(world) { objects_.fill(std::vector<StatePt
 
 Server::Reply Server::write(const Write& write) {
   StatePtr& stored = objects_[write.kind][write.slot];
-  const bool may_create = write.content && write.from.value_or(0) == 0;
+  const bool may_create = write.content && write.from.value_or(0) == 0 && serves(write.kind);
   if (!stored && !may_create) return {.code = Code::not_found};
   if (stored && write.from && *write.from != stored->version) return {.code = Code::conflict};
   if (stored && write.content == stored->content) return {.change = {stored->version, stored, stored}};
@@ -56,16 +56,23 @@ Server::Reply Server::write(const Write& write) {
   return {.change = change};
 }
 
+void Server::set_served(Kind kind, bool served) {
+  for (Slot slot = 0; !served && slot < world_.slot_count; ++slot) write({.kind = kind, .slot = slot});
+  world_.log("server: ", served ? "serves " : "no longer serves ", kind == parent ? "parents" : "things");
+  served_[kind] = served;
+}
+
 void Server::restore(Version version) {
   world_.log("server: restored to version ", version);
   for (; history_.size() > version; history_.pop_back()) {
     const Change& undone = history_.back();
     objects_[undone.subject().kind][undone.subject().slot] = undone.before;
   }
+  served_.fill(true);
   compacted_ = std::min(compacted_, version);
 }
 
-bool Server::had_since(Version floor, SourceId cache, Slot slot, const StatePtr& state) const {
+bool Server::had_since(Version floor, Cache cache, Slot slot, const StatePtr& state) const {
   if (in_scope(cache, get(kind_of(cache), slot)) == state) return true;
   for (Version at = version(); at > floor; --at) {
     const State& changed = change(at).subject();
@@ -83,7 +90,7 @@ std::optional<Version> Server::deletion_of(std::uint64_t uid) const {
   return std::nullopt;
 }
 
-detail::Observation observation_of(SourceId cache, const StatePtr& state, bool with_fingerprint) {
+detail::Observation observation_of(Cache cache, const StatePtr& state, bool with_fingerprint) {
   detail::Observation observation{
       .key = key_of(state->slot), .uid = std::to_string(state->uid), .version = std::to_string(state->version)};
   if (!in_scope(cache, state)) return observation;

@@ -39,7 +39,7 @@ using StatePtr = std::shared_ptr<const State>;
 std::ostream& operator<<(std::ostream& out, const StatePtr& state);
 
 /// `state` as a cache should show it.
-StatePtr in_scope(SourceId cache, const StatePtr& state);
+StatePtr in_scope(Cache cache, const StatePtr& state);
 
 /// One entry of the server's history.
 struct Change {
@@ -78,11 +78,15 @@ class Server {
   void compact() { compacted_ = version(); }
   bool can_watch_from(Version version) const { return version >= compacted_; }
 
-  /// Goes back to an earlier version, after which the later ones are handed out again.
+  /// As with a CRD, the objects go before their kind does.
+  void set_served(Kind kind, bool served);
+  bool serves(Kind kind) const { return served_[kind]; }
+
+  /// Goes back to an earlier version, after which the later ones are handed out again. Every kind is served there.
   void restore(Version version);
 
   /// Whether the cache's scope held this state (or nothing) under the key at some version from `floor` on.
-  bool had_since(Version floor, SourceId cache, Slot slot, const StatePtr& state) const;
+  bool had_since(Version floor, Cache cache, Slot slot, const StatePtr& state) const;
 
   /// The version that deleted the object, if one has.
   std::optional<Version> deletion_of(std::uint64_t uid) const;
@@ -91,12 +95,13 @@ class Server {
   World& world_;
   std::array<std::vector<StatePtr>, kind_count> objects_;
   std::vector<Change> history_;
+  std::array<bool, kind_count> served_{true, true};
   Version compacted_ = 0;
   std::size_t last_id_ = 0;
 };
 
 /// What the machines are given of a state. Only the bytes from a watch or list have a fingerprint.
-detail::Observation observation_of(SourceId cache, const StatePtr& state, bool with_fingerprint);
+detail::Observation observation_of(Cache cache, const StatePtr& state, bool with_fingerprint);
 
 /// The state that a record was made from.
 const StatePtr& state_of(const detail::RecordPtr& record);

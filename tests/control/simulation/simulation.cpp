@@ -1,10 +1,8 @@
 #include "simulation.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <list>
 
-#include "feed.hpp"
 #include "pass.hpp"
 
 namespace skeg::simulation {
@@ -20,22 +18,25 @@ World make_world(std::uint64_t seed, std::vector<std::string>* trace) {
   World world(seed, trace);
   world.slot_count = world.chance(4) ? crowd : 1 + world.below(3);
   world.fault_percent = world.below(4) * 3;
-  for (SourceId cache = 0; cache < cache_count; ++cache) world.engine.add_source();
-  const std::vector<SourceId> all{parents, things, selected_things};
-  world.engine.add_controller({.primary = {parents}, .needed = all, .owned = {things}});
-  world.engine.add_controller(
-      {.primary = {parents}, .needed = all, .spec_changes_only = true, .queue = {.period = period}});
-  world.engine.add_controller({.primary = {selected_things}, .needed = all, .mapped = {{parents, target_index}}});
+  const bool is_confined = world.chance(50);
+  for (const Cache cache : all_caches) {
+    world.is_split[cache] = is_confined && world.chance(75);
+    for (std::size_t part = 0; part < (world.is_split[cache] ? namespace_count : 1); ++part)
+      world.places.push_back({cache, part});
+  }
+  world.engine.add_controller({.primary = parents, .owned = {things}});
+  world.engine.add_controller({.primary = parents, .spec_changes_only = true, .queue = {.period = period}});
+  world.engine.add_controller({.primary = selected_things, .mapped = {{parents, target_index}}});
   return world;
 }
 
 class Simulation {
  public:
   Simulation(std::uint64_t seed, std::vector<std::string>* trace)
-      : world_(make_world(seed, trace)), server_(world_), caches_(world_, server_), passes_(world_, caches_) {
-    for (SourceId cache = 0; cache < cache_count; ++cache)
-      feeds_.emplace_back(world_, server_, caches_, passes_, cache);
-  }
+      : world_(make_world(seed, trace)),
+        server_(world_),
+        checkers_(world_, server_),
+        hub_(world_, server_, checkers_) {}
 
   void run() {
     for (Slot slot = 0; slot < world_.slot_count; ++slot) {
@@ -61,9 +62,11 @@ class Simulation {
     offer(1, 15, [&] { write_as_someone_else(); });
     offer(1, 6, [&] { pass_time(); });
     offer(0, 2, [&] { disturb(); });
-    for (Feed& feed : feeds_) {
-      offer(1, 15, [&feed] { feed.step(); });
-      offer(0, 1, [&feed] { feed.send_bookmark(); });
+    if (world_.chance(60)) offer(1, 4, [&] { disturb_sources(); });
+    offer(0, 3, [&] { hub_.close_unused(); });
+    for (const Place place : world_.places) {
+      offer(1, 15, [this, place] { with_feed(place, &Feed::step); });
+      offer(0, 1, [this, place] { with_feed(place, &Feed::send_bookmark); });
     }
 
     for (std::size_t shard = 0; shard < shard_count; ++shard) set_held(shard, true);
@@ -92,14 +95,41 @@ class Simulation {
     world_.now += spans[world_.below(spans.size())];
   }
 
+  void with_feed(Place place, const std::function<void(Feed&)>& action) {
+    if (Feed* feed = hub_.feed(place)) action(*feed);
+  }
+
+  Place any_place() { return world_.places[world_.below(world_.places.size())]; }
+
+  // What goes tends to come back soon, so that one pass may see both.
+  void disturb_sources() {
+    const std::size_t choice = world_.below(10);
+    if (choice < 4) {
+      const std::size_t namespace_ = world_.below(namespace_count);
+      hub_.set_watched(namespace_, !hub_.is_watched(namespace_));
+      check();
+      if (world_.chance(60)) hub_.set_watched(namespace_, true);
+    } else if (choice < 6) {
+      const Kind kind = world_.chance(25) ? parent : thing;
+      const bool served = !server_.serves(kind) || world_.chance(30);
+      server_.set_served(kind, served);
+      for (const Place place : world_.places) {
+        if (!served && kind_of(place.cache) == kind) with_feed(place, &Feed::lose_connection);
+      }
+    } else if (choice < 8) {
+      with_feed(any_place(), [&](Feed& feed) { feed.set_down(world_.chance(40)); });
+    } else {
+      with_feed(any_place(), &Feed::catch_up);
+    }
+  }
+
   void disturb() {
-    Feed& feed = feeds_[world_.below(cache_count)];
     const std::size_t choice = world_.below(12);
     if (choice < 5) {
       if (world_.chance(30)) server_.compact();
-      feed.cut(choice < 2);
+      with_feed(any_place(), [&](Feed& feed) { choice < 2 ? feed.close_watch(choice == 0) : feed.cut(); });
     } else if (choice < 8) {
-      feed.relist();
+      with_feed(any_place(), &Feed::relist);
     } else if (choice < 9) {
       const Subject subject{world_.below(controller_count), key_of(world_.any_slot())};
       world_.log("trigger for ", subject.controller, "/", slot_of(subject.key));
@@ -127,7 +157,7 @@ class Simulation {
     server_.restore(backup);
     for (const Write& write : repeats) server_.write(write);
     caches_.restored();
-    for (Feed& feed : feeds_) feed.lose_connection();
+    for (Feed* feed : hub_.feeds()) feed->lose_connection();
     for (Pass& pass : running_) pass.lose_connection();
     restored_ = true;
   }
@@ -144,21 +174,17 @@ class Simulation {
   }
 
   bool start_pass(ControllerId controller) {
-    const Feed& feed = feeds_[primary_of(controller)];
-    const bool all_listed = std::ranges::all_of(std::array{parents, things, selected_things},
-                                                [&](SourceId cache) { return world_.engine.is_listed(cache); });
     auto dispatch = world_.engine.take(controller, world_.now);
     if (!dispatch) {
-      require(!passes_.is_wanted(controller) || feed.is_known_broken() || !all_listed, "promise 2: controller ",
-              controller, " keeps an object waiting for no reason");
+      require(!passes_.is_wanted(controller), "isolation: controller ", controller,
+              " keeps an object waiting whose source is live");
       return false;
     }
-    require(all_listed, "a pass started before all that it reads was listed");
     passes_.started(*dispatch);
-    feed.check_start(*dispatch);
+    hub_.feed(world_.place_of(primary_of(controller), slot_of(dispatch->subject.key)))->check_start(*dispatch);
     // Production cannot compare a reply's bytes with a list's, so it misses a restore that reuses just that version.
     const Pass::Options options{.random_steps = calm_ ? 0 : world_.below(6), .replies_have_fingerprints = may_restore_};
-    running_.emplace_back(world_, server_, caches_, passes_, std::move(*dispatch), options);
+    running_.emplace_back(world_, server_, hub_, checkers_, std::move(*dispatch), options);
     return true;
   }
 
@@ -169,16 +195,13 @@ class Simulation {
     return true;
   }
 
-  void check() {
-    caches_.check();
-    passes_.check();
-  }
+  void check() { checkers_.check(); }
 
   /// Runs without faults until nothing is left to do but wait for a timer.
   void settle() {
     const bool was_calm = std::exchange(calm_, true);
     const std::size_t fault_percent = std::exchange(world_.fault_percent, 0);
-    for (std::size_t step = 0; make_progress() || wait_for_retry(); ++step) {
+    for (std::size_t step = 0; make_progress() || wait_for(passes_.next_retry().value_or(Instant::max())); ++step) {
       require(step < most_steps_to_settle, "promise 9: the system does not settle");
       check();
     }
@@ -187,13 +210,18 @@ class Simulation {
   }
 
   bool make_progress() {
-    if (std::ranges::any_of(feeds_, &Feed::step) || step_a_pass()) return true;
+    if (step_a_feed() || step_a_pass()) return true;
     return std::ranges::any_of(std::array{owning, periodic, mapped}, [&](Role role) { return start_pass(role); });
   }
 
-  bool wait_for_retry() {
-    Instant next = passes_.next_retry().value_or(Instant::max());
-    for (const Feed& feed : feeds_) next = std::min(next, feed.waits_until().value_or(next));
+  bool step_a_feed() {
+    const auto steps = [&](Place place) { return hub_.feed(place) != nullptr && hub_.feed(place)->step(); };
+    return std::ranges::any_of(world_.places, steps);
+  }
+
+  /// Or for a feed's next request, if that comes first.
+  bool wait_for(Instant next) {
+    for (const Feed* feed : hub_.feeds()) next = std::min(next, feed->waits_until().value_or(next));
     if (next == Instant::max()) return false;
     world_.now = std::max(world_.now, next);
     return true;
@@ -206,18 +234,39 @@ class Simulation {
     for (std::size_t shard = 0; shard < shard_count; ++shard) {
       if (!passes_.is_held(shard)) set_held(shard, true);
     }
-    // A restored server that has caught up with a cursor looks like any other, and only the periodic list mends that.
-    if (caches_.is_any_misled()) {
-      world_.now += relist_every;
-      for (Feed& feed : feeds_) feed.cut(true);
-      check();
-    }
+    // What is down or not served stays so at first, and must not keep the rest from settling.
+    if (!caches_.is_any_misled()) settle();
+    for (const Kind kind : {parent, thing}) server_.set_served(kind, true);
+    for (Feed* feed : hub_.feeds()) feed->set_down(false);
+    if (caches_.is_any_misled()) get_over_restore();
     settle();
+  }
+
+  void get_over_restore() {
+    const auto renew_watches_after = [&](Span time) {
+      world_.now += time;
+      for (Feed* feed : hub_.feeds()) feed->close_watch(true);
+      settle_feeds();
+    };
+    settle_feeds();
+    renew_watches_after(5min);  // An audit that was put off is due by then.
+    for (const Feed* feed : hub_.feeds()) feed->check_restore_is_noticed();
+    if (!caches_.is_any_misled()) return;
+    renew_watches_after(relist_every);
     require(!caches_.is_any_misled(), "a cache never listed again after a restore");
   }
 
+  // Passes cannot settle on a cache that is misled.
+  void settle_feeds() {
+    check();
+    for (std::size_t step = 0; step_a_feed() || wait_for(Instant::max()); ++step) {
+      require(step < most_steps_to_settle, "promise 9: the watches do not settle");
+      check();
+    }
+  }
+
   void check_overlay_is_freed() {
-    for (Feed& feed : feeds_) feed.send_bookmark();
+    for (Feed* feed : hub_.feeds()) feed->send_bookmark();
     check();
     caches_.check_overlay_is_freed();
   }
@@ -225,10 +274,11 @@ class Simulation {
   void check_convergence() {
     check_overlay_is_freed();
     // Where a version was used twice unnoticed, a pass may have taken someone else's change for its own.
-    const bool comparable = std::ranges::all_of(feeds_, &Feed::noticed_restore);
+    const bool comparable = !caches_.has_missed_a_restore();
     for (Slot slot = 0; slot < world_.slot_count; ++slot) {
-      for (SourceId cache = 0; cache < cache_count; ++cache) {
-        const StatePtr truth = in_scope(cache, server_.get(kind_of(cache), slot));
+      for (const Cache cache : all_caches) {
+        if (cache == things_on_demand && !hub_.is_on_demand_open()) continue;
+        const StatePtr truth = true_view(cache, slot);
         require(caches_.view(cache, slot) == truth, "cache ", cache, " never caught up with ", truth);
       }
       for (ControllerId controller = 0; comparable && controller < controller_count; ++controller) {
@@ -241,11 +291,17 @@ class Simulation {
     }
   }
 
+  // Whether the cache on demand is open must make no difference to a status.
+  StatePtr true_view(Cache cache, Slot slot) const {
+    if (world_.is_split[cache] && !hub_.is_watched(slot % namespace_count)) return nullptr;
+    return in_scope(cache, server_.get(kind_of(cache), slot));
+  }
+
   std::uint64_t true_status(ControllerId controller, const State& object) const {
     std::uint64_t status = 0;
     for (const Query& query : status_reads(controller, object)) {
       for (Slot slot = 0; slot < world_.slot_count; ++slot) {
-        const StatePtr state = in_scope(query.cache, server_.get(kind_of(query.cache), slot));
+        const StatePtr state = true_view(query.cache, slot);
         if (query.matches(state)) status += status_term(*state);
       }
     }
@@ -256,7 +312,7 @@ class Simulation {
   void check_silence() {
     const auto wait_and_relist = [&] {
       world_.now += 10min;
-      for (Feed& feed : feeds_) feed.relist();
+      for (Feed* feed : hub_.feeds()) feed->relist();
       check();
       settle();
     };
@@ -270,10 +326,17 @@ class Simulation {
   }
 
   void check_everything_is_freed() {
-    for (Slot slot = 0; slot < world_.slot_count; ++slot) {
-      for (const Kind kind : {parent, thing}) server_.write({.kind = kind, .slot = slot});
+    if (world_.is_split[parents] && world_.is_split[selected_things] && world_.chance(50)) {
+      for (std::size_t namespace_ = 0; namespace_ < namespace_count; ++namespace_) hub_.set_watched(namespace_, false);
+    } else {
+      for (Slot slot = 0; slot < world_.slot_count; ++slot) {
+        for (const Kind kind : {parent, thing}) server_.write({.kind = kind, .slot = slot});
+      }
     }
+    check();
     settle();
+    hub_.close_unused();
+    require(!hub_.is_on_demand_open(), "leak: a cache stays open without a reader");
     check_overlay_is_freed();
     require(world_.engine.tracker().size() == 0, "leak: the tracker holds reads of objects that are gone");
     require(!world_.engine.expire(world_.now), "leak: a timer outlives its object");
@@ -281,9 +344,10 @@ class Simulation {
 
   World world_;
   Server server_;
-  CacheChecker caches_;
-  PassChecker passes_;
-  std::deque<Feed> feeds_;
+  Checkers checkers_;
+  CacheChecker& caches_ = checkers_.caches;
+  PassChecker& passes_ = checkers_.passes;
+  Hub hub_;
   std::list<Pass> running_;
   bool calm_ = false;
   bool may_restore_ = false;
