@@ -201,6 +201,7 @@ std::vector<detail::RecordPtr> Pass::read(const Query& query) {
 
 StatePtr Pass::newest() const {
   const StatePtr found = state_of(world_.engine.find(dispatch_.subject));
+  if (!found) passes_.missed_its_object(dispatch_);
   return found && found->uid == state_of(dispatch_.record)->uid ? found : nullptr;
 }
 

@@ -70,6 +70,11 @@ void PassChecker::read_standing(const Subject& subject, Place place, Standing st
   life(subject).standings.push_back({place, standing, sources_.turns(place)});
 }
 
+void PassChecker::missed_its_object(const Dispatch& dispatch) {
+  const Query itself = implied_reads(dispatch.subject.controller, *state_of(dispatch.record)).front();
+  life(dispatch.subject).reads.push_back(evaluate(itself));
+}
+
 void PassChecker::wrote(const Subject& subject, const Change& change) {
   Life& its = life(subject);
   its.writes.push_back(change);

@@ -19,6 +19,9 @@ class PassChecker {
   void read(const Subject& subject, const Query& query, const std::vector<detail::RecordPtr>& found);
   void read_standing(const Subject& subject, Place place, Standing standing);
 
+  /// The running pass looked for its own object, and the cache had none.
+  void missed_its_object(const Dispatch& dispatch);
+
   /// A conditional write of the running pass was acknowledged.
   void wrote(const Subject& subject, const Change& change);
   void ended(const Dispatch& dispatch, const detail::Ending& ending);

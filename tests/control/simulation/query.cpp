@@ -64,9 +64,11 @@ std::vector<Query> status_reads(ControllerId controller, const State& object) {
   const Query shared{things, By::colour, blue};
   if (controller == owning) return {named, shared, {things, By::owner, object.uid}};
   if (controller == periodic) return {shared, {selected_things, By::key, object.content.spec}};
+  const Query mapping{parents, By::target, object.slot};
   // Only some objects need the cache on demand, so that it is left unused now and then.
-  const Cache cache = object.content.colour == blue ? things_on_demand : things;
-  return {{cache, By::key, object.content.spec}, shared, {parents, By::target, object.slot}};
+  if (object.content.colour != blue) return {named, shared, mapping};
+  if (object.slot % 2 == 0) return {{things_on_demand, By::colour, red}, shared, mapping};
+  return {{things_on_demand, By::key, object.content.spec}, shared, mapping};
 }
 
 std::uint64_t status_term(const State& found) {

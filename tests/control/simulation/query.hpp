@@ -32,7 +32,7 @@ struct Query {
 
 std::ostream& operator<<(std::ostream& out, const Query& query);
 
-/// What every pass of a controller depends on, without asking.
+/// What every pass of a controller depends on, without asking. The first is its own object.
 std::vector<Query> implied_reads(ControllerId controller, const State& object);
 
 /// The reads that an object's status is computed from.

@@ -52,7 +52,7 @@ class Simulation {
  private:
   // Each run has its own mix, and leaves some kinds of step out: that reaches corners that an even mix would not.
   void run_with_faults() {
-    may_restore_ = world_.chance(20);
+    may_restore_ = world_.chance(30);
     std::vector<std::function<void()>> menu;
     const auto offer = [&](std::size_t least, std::size_t most, const std::function<void()>& action) {
       menu.insert(menu.end(), least + world_.below(most - least + 1), action);
@@ -63,6 +63,7 @@ class Simulation {
     offer(1, 6, [&] { pass_time(); });
     offer(0, 2, [&] { disturb(); });
     if (world_.chance(60)) offer(1, 4, [&] { disturb_sources(); });
+    if (may_restore_) offer(0, 3, [&] { restore(); });
     offer(0, 3, [&] { hub_.close_unused(); });
     for (const Place place : world_.places) {
       offer(1, 15, [this, place] { with_feed(place, &Feed::step); });
@@ -101,14 +102,22 @@ class Simulation {
 
   Place any_place() { return world_.places[world_.below(world_.places.size())]; }
 
-  // What goes tends to come back soon, so that one pass may see both.
+  // So quickly that one pass may see it go and come back.
+  void blink(std::size_t namespace_) {
+    hub_.set_watched(namespace_, false);
+    check();
+    for (std::size_t left = world_.below(12); left > 0 && step_a_pass(); --left) check();
+    hub_.set_watched(namespace_, true);
+    run_feeds();
+  }
+
   void disturb_sources() {
     const std::size_t choice = world_.below(10);
-    if (choice < 4) {
-      const std::size_t namespace_ = world_.below(namespace_count);
-      hub_.set_watched(namespace_, !hub_.is_watched(namespace_));
-      check();
-      if (world_.chance(60)) hub_.set_watched(namespace_, true);
+    const std::size_t namespace_ = world_.below(namespace_count);
+    if (choice < 2) {
+      hub_.set_watched(namespace_, world_.chance(60));
+    } else if (choice < 4) {
+      blink(namespace_);
     } else if (choice < 6) {
       const Kind kind = world_.chance(25) ? parent : thing;
       const bool served = !server_.serves(kind) || world_.chance(30);
@@ -145,14 +154,18 @@ class Simulation {
   }
 
   void restore() {
-    const Version backup = server_.version() - world_.below(std::min<Version>(server_.version(), 20));
-    // Others often repeat their lost writes at once, a little differently, and so get the same versions for them.
+    // A recent backup may undo only what replies have shown and watches have not.
+    const Version most_lost = std::min<Version>(server_.version(), world_.chance(50) ? 4 : 20);
+    const Version backup = server_.version() - world_.below(most_lost);
+    // Others often repeat most lost writes at once, a little differently, and so may get the same versions for them.
     std::vector<Write> repeats;
-    const Version repeated_up_to = world_.chance(50) ? server_.version() : backup;
+    const Version repeated_up_to = world_.chance(60) ? server_.version() : backup;
     for (Version version = backup + 1; version <= repeated_up_to; ++version) {
+      if (world_.chance(15)) continue;
       const Change& lost = server_.change(version);
       repeats.push_back({lost.subject().kind, lost.subject().slot});
-      if (lost.after) repeats.back().content = altered(world_, server_, lost.after->content);
+      const StatePtr& base = lost.before && world_.chance(50) ? lost.before : lost.after;
+      if (base) repeats.back().content = altered(world_, server_, base->content);
     }
     server_.restore(backup);
     for (const Write& write : repeats) server_.write(write);
@@ -160,6 +173,13 @@ class Simulation {
     for (Feed* feed : hub_.feeds()) feed->lose_connection();
     for (Pass& pass : running_) pass.lose_connection();
     restored_ = true;
+    if (world_.chance(50)) run_feeds();
+  }
+
+  /// Until they can only wait.
+  void run_feeds() {
+    check();
+    while (step_a_feed()) check();
   }
 
   void set_held(std::size_t shard, bool held) {
