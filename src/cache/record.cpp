@@ -69,7 +69,8 @@ NotesHint notes_in(std::string_view bytes) {
     return memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr;
   };
   if (!has(notes_manager)) return NotesHint::none;
-  return has("f:skeg.dev/kinds.") || has("f:skeg.dev/finished.") ? NotesHint::with_lists : NotesHint::bare;
+  const bool has_lists = has("f:skeg.dev/kinds.") || has("f:skeg.dev/finished.") || has("f:skeg.dev/places.");
+  return has_lists ? NotesHint::with_lists : NotesHint::bare;
 }
 
 RecordPtr record_of(Format format, std::string_view bytes) {
