@@ -234,7 +234,6 @@ void mend_marks(const Writing& own, const std::function<const Writing&()>& write
     return may_expire(resource, child) ||
            !changes_to_marks(parent_of(owner), resource, metadata, ownership(metadata)).is_null();
   };
-  if (!places_of(owner).empty()) want_children_finalizer(owner);
   for (const Binding* binding : child_bindings(own, writer)) {
     const std::optional<std::string> nearest = nearest_namespace(owner, *binding);
     if (nearest && !own.reader.can_read(*binding, *nearest)) continue;

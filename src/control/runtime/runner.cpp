@@ -80,6 +80,8 @@ class Runner {
     try {
       Duty duty = find_duty();
       if (duty == Duty::hold && spec_.may_have_children()) want_children_finalizer(primary_);
+      // `kubectl replace` drops it, and no pass comes to its end while one of those clusters is down.
+      if (duty == Duty::reconcile && !places_of(primary_).empty()) want_children_finalizer(primary_);
       if ((duty == Duty::reconcile || duty == Duty::hold) && prepare_object()) duty = gone_ ? Duty::none : find_duty();
       if (duty == Duty::none || duty == Duty::hold) return std::nullopt;
       if (duty == Duty::clean_up) return clean_up();
