@@ -1,5 +1,6 @@
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 
 #include <skeg/client/log.hpp>
@@ -25,6 +26,15 @@ void resolve_every_context(const std::string& text) {
   for (const auto& name : kubeconfig.context_names()) kubeconfig.resolve(name);
 }
 
+/// Whatever a stranger's kubeconfig says, it must not come to run a program, read a file or do without TLS.
+void parse_as_a_strangers(const std::string& text) {
+  const skeg::Config config = skeg::parse_kubeconfig(text);
+  const bool names_file = !config.token_file.empty() || !config.tls.ca_file.empty() ||
+                          !config.tls.certificate_file.empty() || !config.tls.key_file.empty();
+  if (config.exec || names_file || !config.server.starts_with("https://")) std::abort();
+  skeg::to_kubeconfig(config);  // The runtime tells clusters apart by this.
+}
+
 }  // namespace
 
 // None of these opens a file or a socket, or runs a program.
@@ -32,14 +42,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace skeg::detail;
   skeg::set_log_level(skeg::LogLevel::error);
   std::string text{reinterpret_cast<const char*>(data), size};
-  const std::string context = "contexts: [{name: x, context: {cluster: c, user: u}}]\n";
+  const std::string context = "current-context: x\ncontexts: [{name: x, context: {cluster: c, user: u}}]\n";
 
-  accept_or_refuse([&] { resolve_every_context(text); });
-  accept_or_refuse([&] { resolve_every_context(context + "clusters: [{name: c, cluster: {" + text + "}}]"); });
-  accept_or_refuse([&] {
-    resolve_every_context(context + "clusters: [{name: c, cluster: {server: 'https://c'}}]\n" +
-                          "users: [{name: u, user: {" + text + "}}]");
-  });
+  const std::string as_cluster = context + "users: [{name: u}]\nclusters: [{name: c, cluster: {" + text + "}}]";
+  const std::string as_user =
+      context + "clusters: [{name: c, cluster: {server: 'https://c'}}]\nusers: [{name: u, user: {" + text + "}}]";
+  for (const std::string& kubeconfig : {text, as_cluster, as_user}) {
+    accept_or_refuse([&] { resolve_every_context(kubeconfig); });
+    accept_or_refuse([&] { parse_as_a_strangers(kubeconfig); });
+  }
   accept_or_refuse(
       [&] { parse_exec_credential("{kind: ExecCredential, apiVersion: v, " + text + "}", {.api_version = "v"}); });
   for (const char* server : {"https://api.example", "https://192.0.2.1", "https://[2001:db8::1]"}) {

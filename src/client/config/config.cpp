@@ -118,6 +118,7 @@ Config parse_kubeconfig(std::string_view text, const KubeconfigOptions& options)
   detail::Kubeconfig kubeconfig;
   kubeconfig.add(text, "text");
   const std::string& context = options.context.empty() ? kubeconfig.current_context() : options.context;
+  if (kubeconfig.context_names().empty()) throw ConfigError(kubeconfig.source() + " is empty, or defines no context");
   if (context.empty()) throw detail::no_current_context(kubeconfig);
   Config config = kubeconfig.resolve(context);
   if (config.namespace_.empty()) config.namespace_ = "default";
