@@ -56,8 +56,11 @@ ManualOperator::ManualOperator(const Operator& op, const Client& client, Client 
 }
 
 void ManualOperator::catch_up(const std::function<bool(const Resource&)>& chosen) {
+  std::set<const ClusterLink*> unreachable;
   for (const CachePtr& cache : hub_.caches()) {
-    if (cache->is_presence() || (chosen && cache->cluster->is_home() && !chosen(cache->scope().resource))) continue;
+    if (cache->is_presence() && !await_reachability(*cache)) unreachable.insert(cache->cluster.get());
+    if (cache->is_presence() || unreachable.contains(cache->cluster.get())) continue;
+    if (chosen && cache->cluster->is_home() && !chosen(cache->scope().resource)) continue;
     std::vector<SourceId> sources;
     hub_.with_engine([&](Engine& engine) {
       for (const auto& [id, state] : engine.sources().of(cache->id)) sources.push_back(id);
@@ -68,6 +71,21 @@ void ManualOperator::catch_up(const std::function<bool(const Resource&)>& chosen
           format("the cache of {}{} did not catch up with the server", cache->scope().str(), cache->cluster->suffix()));
     }
   }
+}
+
+/// Has the probe ask now, so that the next pass knows of an outage or of its end. True if the cluster answers.
+bool ManualOperator::await_reachability(const Cache& presence) {
+  const auto read = [&](auto member) {
+    return hub_.with_engine([&](Engine& engine) { return std::invoke(member, engine.sources().at({presence.id})); });
+  };
+  const std::uint64_t asked = read(&SourceState::lists_begun);
+  presence.cluster->probe->check();
+  const auto is_known = [&] {
+    return read(&SourceState::last_list_ended) > asked || read(&SourceState::last_list_outdated) > asked;
+  };
+  if (!testing::eventually(is_known, timeout_))
+    throw TimedOut(format("the cluster {} neither answers nor fails", presence.cluster->name));
+  return read(&SourceState::standing) == Standing::ready;
 }
 
 // An idle watch never says that it is up to date, and listing into the cache would hide what the watch does.

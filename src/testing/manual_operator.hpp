@@ -70,6 +70,7 @@ class ManualOperator {
   void cut_off() { lost_.request_stop(); }
 
  private:
+  bool await_reachability(const Cache& presence);
   bool is_current(const Cache& cache, const SourceId& source);
   ControllerId find_controller(const Resource& resource, const std::string& name) const;
   FinishedPass run(Engine::Dispatch dispatch);

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,8 @@ struct ExploreOptions {
 
   /// Nothing else may use it meanwhile. Null means one that is kept for exploring, and has no controller manager.
   Cluster* cluster = nullptr;
+  /// Those that passes write to through `Pass::cluster`, by their names there. Each gets the run's namespace too.
+  std::map<std::string, Cluster*> other_clusters{};
 };
 
 /// One run of a scenario.

@@ -41,7 +41,7 @@ Census take_census(std::vector<LedgerObject> objects, const ControlledKinds& con
     const Json& metadata = object.content.at("metadata");
     const bool holds_others = resource == "namespaces" || resource == "customresourcedefinitions.apiextensions.k8s.io";
     if (object.maker == Actor::nobody || holds_others) continue;
-    census.all.push_back(object);
+    if (object.cluster.empty()) census.all.push_back(object);
     const auto kind = controlled.find(resource);
     if (metadata.contains("deletionTimestamp")) {
       census.has_terminating = true;
@@ -57,7 +57,8 @@ Census take_census(std::vector<LedgerObject> objects, const ControlledKinds& con
 
 const LedgerObject* find_namesake(const std::vector<LedgerObject>& objects, const LedgerObject& object) {
   const auto found = std::ranges::find_if(objects, [&](const LedgerObject& other) {
-    return other.key == object.key && other.resource.full_name() == object.resource.full_name();
+    return other.cluster == object.cluster && other.key == object.key &&
+           other.resource.full_name() == object.resource.full_name();
   });
   return found == objects.end() ? nullptr : &*found;
 }

@@ -17,7 +17,7 @@ ControlledKinds controlled_kinds(const Operator& op);
 
 /// A settled run's objects by their roles, each list in the order of first writes.
 struct Census {
-  /// What a backup would hold: all that the run created, but for Namespaces and CRDs.
+  /// What a backup would hold: all that the run created at home, but for Namespaces and CRDs.
   std::vector<LedgerObject> all{};
   /// Made by the scenario, of a kind that the operator controls.
   std::vector<LedgerObject> owners{};
@@ -34,7 +34,7 @@ struct Census {
 
 Census take_census(std::vector<LedgerObject> objects, const ControlledKinds& controlled);
 
-/// The object with the same resource and key, or null.
+/// The object with the same cluster, resource and key, or null.
 const LedgerObject* find_namesake(const std::vector<LedgerObject>& objects, const LedgerObject& object);
 
 }  // namespace skeg::detail

@@ -82,6 +82,22 @@ void tidy_metadata(Json& metadata) {
   metadata["annotations"].erase(applied_annotation);
   metadata["annotations"].erase(child_annotation);  // It only repeats the name.
   metadata["annotations"].erase("deployment.kubernetes.io/revision");
+  // These keep a former UID until a pass prunes. If one is wrong, a child is left behind, which shows.
+  std::erase_if(metadata["annotations"].get_ref<Json::object_t&>(),
+                [](const auto& entry) { return entry.first.starts_with(places_annotation("")); });
+}
+
+// It stays after the last child by label is pruned, but is not put back without one.
+void drop_idle_children_finalizers(Json& metadata, const std::vector<LedgerObject>& objects) {
+  const auto is_its_child = [&](const LedgerObject& object) {
+    return member(value_at(object.content, "metadata.labels"), owner_label) == member(metadata, "uid");
+  };
+  if (!metadata.contains("finalizers") || metadata.contains("deletionTimestamp") ||
+      std::ranges::any_of(objects, is_its_child))
+    return;
+  std::erase_if(metadata["finalizers"].get_ref<Json::array_t&>(),
+                [](const Json& name) { return name.get<std::string>().starts_with(children_finalizer("")); });
+  if (metadata["finalizers"].empty()) metadata.erase("finalizers");
 }
 
 // A former UID may live on in a name or a value, but what ties a child to its owner must be current.
@@ -147,21 +163,24 @@ EndState end_state(const std::vector<LedgerObject>& objects, const Json& outside
   EndState state;
   Aliases aliases;
   Aliases former;
-  const auto name_of = [&](const Key& key) {
-    return key.namespace_.empty() || key.namespace_ == home ? key.name : key.namespace_ + ":" + key.name;
+  const auto name_of = [&](const LedgerObject& object) {
+    const Key& key = object.key;
+    return (key.namespace_.empty() || key.namespace_ == home ? "" : key.namespace_ + ":") + key.name +
+           (object.cluster.empty() ? "" : "@" + object.cluster);
   };
   for (const LedgerObject& stored : objects) {
-    const std::string title = stored.resource.kind + " " + name_of(stored.key);
+    const std::string title = stored.resource.kind + " " + name_of(stored);
     for (const std::string& uid : {stored.uid(), stored.former_uid})
       aliases.emplace_back(uid, "<UID of " + title + ">");
     if (!stored.former_uid.empty()) former.emplace_back(stored.former_uid, "<former UID of " + title + ">");
   }
   for (const LedgerObject& stored : objects) {
     const Resource& resource = stored.resource;
-    const std::string name = name_of(stored.key);
+    const std::string name = name_of(stored);
     Json& object = state.tree[resource.full_name()][name] = stored.content;
     expose_stale_ties(object["metadata"], former);
     if (object.contains("status")) tidy_status(object["status"], member(object["metadata"], "generation"));
+    drop_idle_children_finalizers(object["metadata"], objects);
     tidy_metadata(object["metadata"]);
     if (resource.full_name() == "services") tidy_service(object["spec"], name, aliases);
     if (resource.full_name() == "secrets") decode_secret(object, state.secrets);
@@ -176,7 +195,7 @@ EndState end_state(const std::vector<LedgerObject>& objects, const Json& outside
   for (const std::string& secret : std::set(state.secrets)) state.secrets.insert(substituted(secret, aliases));
   for (const LedgerObject& stored : objects) {
     state.places[stored.uid()] =
-        Json::json_pointer() / stored.resource.full_name() / substituted(name_of(stored.key), aliases);
+        Json::json_pointer() / stored.resource.full_name() / substituted(name_of(stored), aliases);
   }
   for (const std::string& pattern : ignored) erase_matches(state.tree, pattern);
   return state;

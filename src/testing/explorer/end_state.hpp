@@ -11,7 +11,7 @@ namespace skeg::detail {
 
 /// How a stage ended, with what is known to differ between any two runs taken out.
 struct EndState {
-  /// {"configmaps": {"NAME": {...}, "OTHER-NAMESPACE:NAME": {...}}, "outside": ...}
+  /// {"configmaps": {"NAME": {...}, "OTHER-NAMESPACE:NAME": {...}, "NAME@CLUSTER": {...}}, "outside": ...}
   Json tree = Json::object();
   /// The values in Secrets, which a report must not show.
   std::set<std::string> secrets{};

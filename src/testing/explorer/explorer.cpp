@@ -129,7 +129,11 @@ Exploration explore(const std::function<Operator()>& make_operator, const std::v
     detail::install_for_test(op, cluster);
     return detail::controlled_kinds(op);
   }();
-  const detail::TrialSetting setting{make_operator, scenario, options, cluster, cluster.client(), controlled};
+  detail::TrialSetting setting{make_operator, scenario, options, cluster, cluster.client(), controlled, {}};
+  for (const auto& [name, other] : options.other_clusters) {
+    if (name.empty() || other == nullptr) throw UsageError("each of other_clusters needs a name and a Cluster");
+    setting.other_admins.emplace(name, detail::for_cluster(setting.admin, name, other->config()));
+  }
 
   Exploration found{.runs = {{.id = Fault{}.id(), .fault = Fault{}.words(scenario)}}};
   const TrialResult clean = detail::run_trial(setting, {});

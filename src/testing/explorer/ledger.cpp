@@ -12,6 +12,8 @@
 namespace skeg::detail {
 namespace {
 
+const Resource namespace_kind{.version = "v1", .kind = "Namespace", .plural = "namespaces", .namespaced = false};
+
 Key target_key(const Call& call) { return {call.resource.namespaced ? call.key.namespace_ : "", call.key.name}; }
 
 bool is_namespace(const Resource& resource) { return resource.full_name() == "namespaces"; }
@@ -37,9 +39,21 @@ void remove_outright(const Client& client, const LedgerObject& object) {
                   {.resource = object.resource, .verb = Verb::patch, .key = object.key, .body = no_finalizers.dump()});
 }
 
+Ledger::Ledger(const Client& admin, const std::map<std::string, Client>& others)
+    : admins_{{"", admin}}, namespaces_{{"", admin.default_namespace()}} {
+  const std::string& name = admin.default_namespace();
+  for (const auto& [cluster, client] : others) {
+    admins_.emplace(cluster, client.in(name));
+    if (client.of(namespace_kind).get_metadata(name)) continue;  // One control plane may go by several names.
+    const Json body{{"metadata", {{"name", name}}}};
+    send(client, {.resource = namespace_kind, .verb = Verb::create, .body = body.dump()});
+    namespaces_.emplace(cluster, name);
+  }
+}
+
 Client Ledger::recording(const Client& client, Actor actor) {
   return intercepted(client, [self = shared_from_this(), actor](Call& call, const auto& next) {
-    if (!is_change(call) || !call.path.empty() || !call.cluster.empty()) return next(call);
+    if (!is_change(call) || !call.path.empty()) return next(call);
     self->check(call);
     Reply reply = next(call);
     self->enter(call, reply, actor);
@@ -47,19 +61,29 @@ Client Ledger::recording(const Client& client, Actor actor) {
   });
 }
 
+Client Ledger::client_of(Actor actor, const std::string& cluster) {
+  return recording(admin_of(cluster), actor).with_field_manager(actor == Actor::person ? "by-hand" : "scenario");
+}
+
 void Ledger::check(const Call& call) {
   const Key key = target_key(call);
   const std::scoped_lock lock(mutex_);
-  if ((call.verb == Verb::create && call.subresource.empty()) ||
-      namespaces_.contains(is_namespace(call.resource) ? key.name : key.namespace_) ||
-      objects_.contains({call.resource.full_name(), key})) {
+  if (!admins_.contains(call.cluster)) refuse(call, "name that cluster in ExploreOptions::other_clusters");
+  const Client& admin = admin_of(call.cluster);
+  const std::string& namespace_ = is_namespace(call.resource) ? key.name : key.namespace_;
+  if ((call.verb == Verb::create && call.subresource.empty()) || namespace_ == admin.default_namespace() ||
+      namespaces_.contains({call.cluster, namespace_}) ||
+      objects_.contains({call.cluster, call.resource.full_name(), key})) {
     return;
   }
-  if (call.verb != Verb::remove_all && !admin_.of(call.resource).get_metadata(key)) return;
-  refusal_ = format(
-      "cannot explore \"{}\": it changes what the run did not create, so the next run would start from another "
-      "state; let the scenario create it",
-      describe(call));
+  if (call.verb != Verb::remove_all && !admin.of(call.resource).get_metadata(key)) return;
+  refuse(call,
+         "it changes what the run did not create, so the next run would start from another state; let the scenario "
+         "create it");
+}
+
+void Ledger::refuse(const Call& call, std::string_view why) {
+  refusal_ = format("cannot explore \"{}\": {}", describe(call), why);
   throw UsageError(refusal_);
 }
 
@@ -74,12 +98,12 @@ void Ledger::enter(const Call& call, const Reply& reply, Actor actor) {
     key.name = created.name;
     new_uid = created.uid;
     uids_.insert(created.uid);
-    if (is_namespace(call.resource)) namespaces_.insert(created.name);
+    if (is_namespace(call.resource)) namespaces_.emplace(call.cluster, created.name);
   }
   if (key.name.empty()) return;
 
-  const LedgerObject blank{.resource = call.resource, .key = key, .order = objects_.size()};
-  LedgerObject& entry = objects_.try_emplace({call.resource.full_name(), key}, blank).first->second;
+  const LedgerObject blank{.resource = call.resource, .key = key, .cluster = call.cluster, .order = objects_.size()};
+  LedgerObject& entry = objects_.try_emplace({call.cluster, call.resource.full_name(), key}, blank).first->second;
   if (actor == Actor::operator_) entry.written_by_operator = true;
   if (actor == Actor::scenario) entry.scenario_managers.insert(call.field_manager);
   if (new_uid.empty()) return;
@@ -105,7 +129,7 @@ std::vector<LedgerObject> Ledger::read() const {
   const std::scoped_lock lock(mutex_);
   std::vector<LedgerObject> found;
   for (const auto& [id, entry] : objects_) {
-    Json content = send_if_present(admin_, {.resource = entry.resource, .key = entry.key});
+    Json content = send_if_present(admin_of(entry.cluster), {.resource = entry.resource, .key = entry.key});
     if (!content.is_null()) found.emplace_back(entry).content = std::move(content);
   }
   return found;
@@ -115,26 +139,32 @@ bool Ledger::collect_garbage(const std::vector<LedgerObject>& objects) {
   const std::scoped_lock lock(mutex_);
   std::set<std::string> gone = uids_;
   for (const LedgerObject& object : objects) gone.erase(object.uid());
-  return run_collector(admin_, objects, gone);
+  bool progressed = false;
+  for (const auto& [cluster, admin] : admins_) {
+    std::vector<LedgerObject> there = objects;
+    std::erase_if(there, [&](const LedgerObject& object) { return object.cluster != cluster; });
+    progressed |= run_collector(admin, there, gone);
+  }
+  return progressed;
 }
 
 void Ledger::remove_everything() {
-  for (const LedgerObject& object : read()) remove_outright(admin_, object);
-  admin_.of({.version = "v1", .kind = "ServiceAccount", .plural = "serviceaccounts"}).remove("default");
+  for (const LedgerObject& object : read()) remove_outright(admin_of(object.cluster), object);
+  admin_of("").of({.version = "v1", .kind = "ServiceAccount", .plural = "serviceaccounts"}).remove("default");
   const std::scoped_lock lock(mutex_);
-  for (const std::string& name : namespaces_) remove_namespace(name);
+  for (const auto& [cluster, name] : namespaces_) remove_namespace(cluster, name);
 }
 
 // The namespace controller may be absent, and takes seconds; the next run may need the name at once.
-void Ledger::remove_namespace(const std::string& name) const {
-  const Resource namespaces{.version = "v1", .kind = "Namespace", .plural = "namespaces", .namespaced = false};
-  Json going = send_if_present(admin_, {.resource = namespaces, .verb = Verb::remove, .key = name});
+void Ledger::remove_namespace(const std::string& cluster, const std::string& name) const {
+  const Client& admin = admin_of(cluster);
+  Json going = send_if_present(admin, {.resource = namespace_kind, .verb = Verb::remove, .key = name});
   if (member(going, "kind") != "Namespace") return;
   going["spec"]["finalizers"] = Json::array();
   going["metadata"].erase("resourceVersion");
   send_if_present(
-      admin_,
-      {.resource = namespaces, .verb = Verb::update, .key = name, .subresource = "finalize", .body = going.dump()});
+      admin,
+      {.resource = namespace_kind, .verb = Verb::update, .key = name, .subresource = "finalize", .body = going.dump()});
 }
 
 }  // namespace skeg::detail

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <set>
 #include <string>
+#include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -19,6 +21,7 @@ struct LedgerObject {
   Resource resource{};
   Key key{};
   Json content{};
+  std::string cluster{};  ///< Empty at home.
 
   /// Who created it. A person who puts an object back does not become its maker.
   Actor maker = Actor::nobody;
@@ -43,11 +46,17 @@ void remove_outright(const Client& client, const LedgerObject& object);
 /// removed. Thread-safe.
 class Ledger : public std::enable_shared_from_this<Ledger> {
  public:
-  /// The client's namespace is the run's own.
-  explicit Ledger(Client admin) : admin_(std::move(admin)), namespaces_{admin_.default_namespace()} {}
+  /// The client's namespace is the run's own. It is made in each of the `others` too.
+  Ledger(const Client& admin, const std::map<std::string, Client>& others);
+
+  /// The administrator's client of one cluster, in the run's namespace. Its writes are not entered.
+  const Client& admin_of(const std::string& cluster) const { return admins_.at(cluster); }
 
   /// A view whose writes are entered. It refuses to change an object that is older than the run.
   Client recording(const Client& client, Actor actor);
+
+  /// Such a view for the scenario or a person, in one cluster.
+  Client client_of(Actor actor, const std::string& cluster = {});
 
   /// Throws the `UsageError` of such a refusal again, since a pass swallows it.
   void rethrow_refusal() const;
@@ -67,12 +76,14 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
  private:
   void check(const Call& call);
   void enter(const Call& call, const Reply& reply, Actor actor);
-  void remove_namespace(const std::string& name) const;
+  void remove_namespace(const std::string& cluster, const std::string& name) const;
+  [[noreturn]] void refuse(const Call& call, std::string_view why);
 
-  Client admin_;
+  std::map<std::string, Client> admins_;
   mutable std::mutex mutex_;
-  std::set<std::string> namespaces_;
-  std::map<std::pair<std::string, Key>, LedgerObject> objects_;  // The content is just the UID at creation.
+  std::set<std::pair<std::string, std::string>> namespaces_;  // Each after its cluster.
+  // By cluster, resource and key. The content is just the UID at creation.
+  std::map<std::tuple<std::string, std::string, Key>, LedgerObject> objects_;
   std::set<std::string> uids_;
   std::set<std::string> written_;
   std::string refusal_;

@@ -34,9 +34,9 @@ class Trial {
         options_(setting.options),
         fault_(fault),
         admin_(setting.admin.in(setting.cluster.make_namespace("explore"))),
-        ledger_(std::make_shared<Ledger>(admin_)),
-        user_(ledger_->recording(admin_, Actor::scenario).with_field_manager("scenario")),
-        saboteur_(std::make_shared<Saboteur>(fault, user_)) {
+        ledger_(std::make_shared<Ledger>(admin_, setting.other_admins)),
+        user_(ledger_->client_of(Actor::scenario)),
+        saboteur_(std::make_shared<Saboteur>(fault, ledger_)) {
     move_on(clock_, head_start);
     if (fault.kind == Fault::Kind::lagging_watch || fault.kind == Fault::Kind::expired_watch) {
       relay_.emplace(setting.cluster.config());
@@ -112,7 +112,7 @@ class Trial {
       if (before != cached_before.end() && before->second != versions) activity.changed_caches.push_back(resource);
     }
     if (fault_.kind == Fault::Kind::none) {
-      activity.openings = find_openings(admin_, take_census(objects, setting_.controlled), result_.states.back());
+      activity.openings = find_openings(*ledger_, take_census(objects, setting_.controlled), result_.states.back());
     }
     const bool restarts = fires(Fault::Kind::restart);
     if (restarts) start();
@@ -137,7 +137,7 @@ class Trial {
   void strike_by_hand(const testing::Stage& stage) {
     renew_limits();
     person_.emplace(
-        *ledger_, admin_, take_census(ledger_->read(), setting_.controlled),
+        *ledger_, take_census(ledger_->read(), setting_.controlled),
         Person::Controls{.stop_operator = [this] { operator_.reset(); },
                          .start_operator = [this] { start(); },
                          .settle = [this] { settle({}); },

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,7 @@ struct TrialSetting {
   testing::Cluster& cluster;
   Client admin;
   ControlledKinds controlled;
+  std::map<std::string, Client> other_admins;  ///< By the names of their clusters.
 };
 
 /// How a stage settled for the second time, after a fault by hand.

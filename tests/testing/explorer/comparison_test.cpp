@@ -94,6 +94,17 @@ TEST(EndState, DoesNotKeepTheOrderOfOwnerReferences) {
             tree(R"({"metadata": {"ownerReferences": [{"kind": "B"}, {"kind": "A"}]}})"));
 }
 
+TEST(EndState, KeepsTheFinalizerForChildrenOnlyWhileThereIsOne) {
+  const LedgerObject owner =
+      stored("things", "h-1", "a", R"({"metadata": {"uid": "u-1", "finalizers": ["skeg.dev/children.main"]}})");
+  LedgerObject child = stored("things", "h-1", "a", R"({"metadata": {"labels": {"skeg.dev/owner-uid": "u-1"}}})");
+  child.cluster = "eu";
+  const Json::json_pointer finalizers("/things/a/metadata/finalizers");
+  EXPECT_TRUE(end_state({owner, child}, {}, "h-1", {}).tree.contains(finalizers));
+  EXPECT_TRUE(end_state({owner, child}, {}, "h-1", {}).tree.at("things").contains("a@eu"));
+  EXPECT_FALSE(end_state({owner}, {}, "h-1", {}).tree.contains(finalizers));
+}
+
 TEST(EndState, LeavesOutIgnoredPaths) {
   EXPECT_EQ(outside(R"({"a": {"x/y": 1, "z": 2}, "b": [3, 4]})", {"outside/*/x~1y", "outside/b/0", "none/*"}).tree,
             Json::parse(R"({"outside": {"a": {"z": 2}, "b": [null, 4]}})"));

@@ -26,7 +26,7 @@ bool can_come_back(const LedgerObject& child) {
 
 }  // namespace
 
-std::vector<Opening> find_openings(const Client& admin, const Census& census, const EndState& state) {
+std::vector<Opening> find_openings(const Ledger& ledger, const Census& census, const EndState& state) {
   using enum Fault::Kind;
   if (census.owners.empty()) return {};
   std::vector<Opening> found;
@@ -42,7 +42,8 @@ std::vector<Opening> find_openings(const Client& admin, const Census& census, co
   for (const LedgerObject& child : census.children) {
     const std::string resource = child.resource.full_name();
     const std::size_t number = ++counts[resource];
-    if (find_edit(admin, child)) found.push_back({{child_edited, 0, resource, number}, situation_of(state, child)});
+    if (find_edit(ledger.admin_of(child.cluster), child))
+      found.push_back({{child_edited, 0, resource, number}, situation_of(state, child)});
     if (can_come_back(child)) found.push_back({{child_deleted, 0, resource, number}, situation_of(state, child)});
   }
   // A copy stays for all later stages, so one for each child is enough.

@@ -8,7 +8,7 @@
 
 namespace skeg::detail {
 
-/// The faults by hand that would show something in this settled state. `admin` makes only dry runs.
-std::vector<Opening> find_openings(const Client& admin, const Census& census, const EndState& state);
+/// The faults by hand that would show something in this settled state. It makes only dry runs.
+std::vector<Opening> find_openings(const Ledger& ledger, const Census& census, const EndState& state);
 
 }  // namespace skeg::detail

@@ -30,9 +30,9 @@ Json copy_of(const LedgerObject& child) {
 
 }  // namespace
 
-Person::Person(Ledger& ledger, const Client& admin, Census census, Controls controls)
+Person::Person(Ledger& ledger, Census census, Controls controls)
     : ledger_(ledger),
-      client_(ledger.recording(admin, Actor::person).with_field_manager("by-hand")),
+      client_(ledger.client_of(Actor::person)),
       census_(std::move(census)),
       controls_(std::move(controls)),
       statuses_(census_.all) {}
@@ -98,15 +98,15 @@ void Person::replace_owners() {
 }
 
 bool Person::edit(const LedgerObject& child) {
-  const std::optional<Patch> patch = find_edit(client_, child);
+  const std::optional<Patch> patch = find_edit(client_for(child), child);
   if (!patch) return false;
-  client_.of(child.resource).patch(child.key, *patch);
+  client_for(child).of(child.resource).patch(child.key, *patch);
   controls_.trace(format("{} of {} is edited", text_at(patch->body.at(0), "path"), title(child)));
   return true;
 }
 
 void Person::remove(const LedgerObject& child) {
-  client_.of(child.resource).remove(child.key, {.grace_period = Duration{}});
+  client_for(child).of(child.resource).remove(child.key, {.grace_period = Duration{}});
   allowance_.deleted = child.uid();
   controls_.trace(title(child) + " is deleted");
 }
@@ -114,7 +114,7 @@ void Person::remove(const LedgerObject& child) {
 void Person::copy_children() {
   for (const LedgerObject& child : census_.copiable) {
     try {
-      copies_.push_back(create_like(client_, child, copy_of(child)));
+      copies_.push_back(create_like(client_for(child), child, copy_of(child)));
       controls_.trace(title(copies_.back()) + " is created");
     } catch (const ApiError& error) {
       if (error.code() != 409 && error.code() != 422) throw;
@@ -196,7 +196,8 @@ void Person::renew_authored_references() {
 
 std::string Person::title(const LedgerObject& object) const {
   const bool at_home = object.key.namespace_ == client_.default_namespace();
-  return object.resource.kind + " " + (at_home ? object.key.name : object.key.str());
+  return object.resource.kind + " " + (at_home ? object.key.name : object.key.str()) +
+         (object.cluster.empty() ? "" : " of the cluster " + object.cluster);
 }
 
 }  // namespace skeg::detail

@@ -23,7 +23,7 @@ class Person {
   };
 
   /// `census` is of the state before the fault.
-  Person(Ledger& ledger, const Client& admin, Census census, Controls controls);
+  Person(Ledger& ledger, Census census, Controls controls);
 
   /// Does a fault by hand, and lets the operator settle. False if its target is not there. Throws `Error` if the
   /// operator does harm on the way.
@@ -44,6 +44,7 @@ class Person {
   void orphan(bool collector_first);
   void check_orphaned() const;
   void renew_authored_references();
+  Client client_for(const LedgerObject& object) const { return ledger_.client_of(Actor::person, object.cluster); }
   std::string title(const LedgerObject& object) const;
 
   Ledger& ledger_;

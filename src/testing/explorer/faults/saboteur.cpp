@@ -16,8 +16,11 @@ struct SimulatedCrash {};
 
 std::string type_of_write(const Call& call) {
   if (!call.path.empty()) return "raw request";
-  return describe(
-      {.resource = call.resource, .verb = call.verb, .subresource = call.subresource, .patch_type = call.patch_type});
+  return describe({.resource = call.resource,
+                   .verb = call.verb,
+                   .subresource = call.subresource,
+                   .patch_type = call.patch_type,
+                   .cluster = call.cluster});
 }
 
 bool is_conditional(const Call& call) {
@@ -66,7 +69,7 @@ bool Saboteur::is_target(const Call& call) {
   const std::string type = type_of_write(call);
   const auto number = static_cast<std::size_t>(std::ranges::count(stage_writes_, type, &NumberedWrite::type)) + 1;
   stage_writes_.push_back({.type = type, .number = number, .conditional = is_conditional(call)});
-  pass_.lines.push_back(describe_in(rival_.default_namespace(), call));
+  pass_.lines.push_back(describe_in(ledger_->admin_of("").default_namespace(), call));
   return stage_ == fault_.stage && type == fault_.target && number == fault_.number;
 }
 
@@ -91,9 +94,10 @@ Reply Saboteur::strike(Call& call, const Next& next) {
 
 // A made-up 409 would come without the watch event that always follows a real one, and so blame correct code.
 Reply Saboteur::collide(Call& call, const Next& next) {
+  const Client rival = ledger_->client_of(Actor::scenario, call.cluster);
   for (const Json& value : {Json("yes"), Json(nullptr)}) {
     const Json labels{{"skeg.dev/conflict", value}};
-    rival_.of(call.resource).patch(call.key, Patch::merge({{"metadata", {{"labels", labels}}}}));
+    rival.of(call.resource).patch(call.key, Patch::merge({{"metadata", {{"labels", labels}}}}));
   }
   try {
     return next(call);

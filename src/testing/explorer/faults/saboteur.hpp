@@ -8,14 +8,15 @@
 
 #include "client/requests/call.hpp"
 #include "testing/explorer/faults/fault.hpp"
+#include "testing/explorer/ledger.hpp"
 
 namespace skeg::detail {
 
 /// Numbers the writes of an operator's passes, and makes the one that a fault names go wrong. Thread-safe.
 class Saboteur : public std::enable_shared_from_this<Saboteur> {
  public:
-  /// `rival` makes the writes that cause a conflict. Its namespace is the run's own.
-  Saboteur(Fault fault, Client rival) : fault_(std::move(fault)), rival_(std::move(rival)) {}
+  /// The writes that cause a conflict are entered in `ledger` as the scenario's.
+  Saboteur(Fault fault, std::shared_ptr<Ledger> ledger) : fault_(std::move(fault)), ledger_(std::move(ledger)) {}
 
   /// A view whose writes are subject to the fault.
   Client meddling(const Client& client);
@@ -43,7 +44,7 @@ class Saboteur : public std::enable_shared_from_this<Saboteur> {
   void fire(const std::string& line);
 
   const Fault fault_;
-  const Client rival_;
+  const std::shared_ptr<Ledger> ledger_;
   mutable std::mutex mutex_;
   std::size_t stage_ = 0;
   std::vector<NumberedWrite> stage_writes_;
