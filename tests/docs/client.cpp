@@ -40,6 +40,8 @@ void loading() {
 #include "generated/docs/kubeconfig/1.inc"
 }
 
+#include "generated/docs/kubeconfig/2.inc"
+
 }  // namespace docs::kubeconfig_page
 
 namespace docs::pods_page {

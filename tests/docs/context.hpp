@@ -18,6 +18,7 @@ using skeg::k8s::apps::v1::Deployment;
 using skeg::k8s::batch::v1::Job;
 using skeg::k8s::core::v1::ConfigMap;
 using skeg::k8s::core::v1::Pod;
+using skeg::k8s::core::v1::Secret;
 using skeg::k8s::core::v1::Service;
 
 struct Website {

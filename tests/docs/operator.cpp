@@ -1,4 +1,4 @@
-// controllers.md, deploying.md, observing.md and webhooks.md
+// clusters.md, controllers.md, deploying.md, observing.md and webhooks.md
 
 #include "context.hpp"
 
@@ -24,6 +24,14 @@ struct Certificate {
 #include "generated/docs/sources/1.inc"
 
 }  // namespace docs::sources_page
+
+namespace docs::clusters_page {
+
+Deployment deployment_for(const Website& website);
+
+#include "generated/docs/clusters/1.inc"
+
+}  // namespace docs::clusters_page
 
 namespace docs::observing_page {
 

@@ -22,13 +22,14 @@ skeg::Outcome reconcile(const Widget& widget, skeg::Pass<Widget>& pass);
 #include "generated/docs/testing/1.inc"
 #include "generated/docs/testing/2.inc"
 #include "generated/docs/testing/3.inc"
+#include "generated/docs/testing/4.inc"
 
 void process(const Cluster& cluster) {
-#include "generated/docs/testing/4.inc"
+#include "generated/docs/testing/5.inc"
 }
 
 void relay(const Cluster& cluster) {
-#include "generated/docs/testing/5.inc"
+#include "generated/docs/testing/6.inc"
 }
 
 }  // namespace docs::testing_page
