@@ -6,15 +6,23 @@
 
 namespace skeg::detail {
 
-void Audit::compare(const std::string& uid, const std::string& version, const RecordPtr& cached) {
-  found_in_cache_ += cached ? 1 : 0;
-  if (cached && cached->uid == uid && cached->version == version) return;
-  const bool is_on_its_way = precedes(cursor_, version) && (!cached || precedes(cached->version, version));
-  verdict_ = std::max(verdict_, is_on_its_way ? Verdict::behind : Verdict::wrong);
+void Audit::compare(const Key& key, const std::string& uid, const std::string& version) {
+  const auto cached = std::ranges::lower_bound(cached_, key, {}, &Record::key);
+  if (cached != cached_.end() && (*cached)->key == key) {
+    is_listed_[static_cast<std::size_t>(cached - cached_.begin())] = true;
+    if ((*cached)->uid == uid && (*cached)->version == version) return;
+  }
+  verdict_ = std::max(verdict_, precedes(cursor_, version) ? Verdict::behind : Verdict::wrong);
 }
 
-Audit::Verdict Audit::conclude(const std::string& list_version, std::optional<std::size_t> cache_size) const {
-  return precedes(list_version, cursor_) || found_in_cache_ != cache_size ? Verdict::wrong : verdict_;
+Audit::Result Audit::conclude(const std::string& list_version) const {
+  if (has_failed() || precedes(list_version, cursor_)) return {};
+  Result result{.verdict = verdict_};
+  for (std::size_t i = 0; i < cached_.size(); ++i) {
+    if (!is_listed_[i]) result.unlisted.insert(cached_[i]->uid);
+  }
+  if (!result.unlisted.empty()) result.verdict = Verdict::behind;
+  return result;
 }
 
 }  // namespace skeg::detail

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstddef>
-#include <optional>
+#include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "cache/record.hpp"
 
@@ -15,22 +15,30 @@ class Audit {
  public:
   enum class Verdict {
     same,    ///< The cache shows what the list does.
-    behind,  ///< It differs only by changes that a watch from the cursor will bring.
-    wrong,   ///< Or it may be: a cached object that the list lacks could also have been deleted.
+    behind,  ///< It differs only by changes that a watch from the cursor should bring.
+    wrong,
   };
 
-  explicit Audit(std::string cursor) : cursor_(std::move(cursor)) {}
+  struct Result {
+    Verdict verdict = Verdict::wrong;
+    /// The UIDs of cached objects that the list lacks. Unless that watch reports their deletion, a restore undid them.
+    std::set<std::string> unlisted{};
+  };
 
-  /// For each listed object, with the cache's record of its name, if there is one.
-  void compare(const std::string& uid, const std::string& version, const RecordPtr& cached);
+  /// `cached` is what `Store::watched_records` gives.
+  Audit(std::string cursor, std::vector<RecordPtr> cached)
+      : cursor_(std::move(cursor)), cached_(std::move(cached)), is_listed_(cached_.size()) {}
+
+  /// For each listed object.
+  void compare(const Key& key, const std::string& uid, const std::string& version);
   bool has_failed() const { return verdict_ == Verdict::wrong; }
 
-  /// `cache_size` is what `Store::auditable_size` gives after the last comparison.
-  Verdict conclude(const std::string& list_version, std::optional<std::size_t> cache_size) const;
+  Result conclude(const std::string& list_version) const;
 
  private:
   std::string cursor_;
-  std::size_t found_in_cache_ = 0;
+  std::vector<RecordPtr> cached_;
+  std::vector<bool> is_listed_;
   Verdict verdict_ = Verdict::same;
 };
 

@@ -19,6 +19,8 @@ constexpr auto shortest_healthy_watch = 1s;
 // Some proxies end every watch early, which must not cost a list each time.
 constexpr auto pause_between_audits = 5min;
 
+constexpr auto time_to_report_deletions = 5s;
+
 // A proxy's wild Retry-After must not leave a cache broken for days.
 constexpr std::chrono::nanoseconds longest_retry_after = 5min;
 
@@ -31,7 +33,7 @@ bool Freshness::may_be_stale(Instant now, const std::string& cursor) const {
 ListWatch::ListWatch(Options options) : options_(options) { relist(); }
 
 ListWatch::Step ListWatch::next(Instant now) {
-  if (now >= relist_at_) relist();
+  if (now >= relist_due()) relist();
   if (action_ == Action::list && options_.streaming && now >= pages_until_) action_ = Action::stream;
   return {.action = action_, .version = version_, .not_before = not_before_};
 }
@@ -39,6 +41,7 @@ ListWatch::Step ListWatch::next(Instant now) {
 void ListWatch::relist() {
   action_ = Action::list;
   relist_at_ = Instant::max();
+  unlisted_.clear();
   freshness_.stale_until = Instant::max();
   freshness_.caught_up_at.clear();
 }
@@ -60,12 +63,14 @@ void ListWatch::verified(std::string server_version) {
   freshness_.caught_up_at = std::move(server_version);
 }
 
-void ListWatch::audited(Audit::Verdict verdict, std::string list_version, Instant now) {
+void ListWatch::audited(Audit::Result result, std::string list_version, Instant now) {
   no_audit_before_ = now + pause_between_audits;
-  if (verdict == Audit::Verdict::wrong) return relist();
+  if (result.verdict == Audit::Verdict::wrong) return relist();
   owes_audit_ = false;
+  unlisted_ = std::move(result.unlisted);
+  deletions_due_ = now + time_to_report_deletions;
   // A server that has restarted can no longer watch from the old version.
-  if (verdict == Audit::Verdict::same) version_ = list_version;
+  if (result.verdict == Audit::Verdict::same) version_ = list_version;
   verified(std::move(list_version));
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
+#include <set>
 #include <string>
 
 #include <skeg/model/duration.hpp>
@@ -57,14 +59,15 @@ class ListWatch {
 
   /// What the request under way is doing by now: a streaming list goes on as a watch.
   Action action() const { return action_; }
-  Instant relist_due() const { return relist_at_; }
+  Instant relist_due() const { return unlisted_.empty() ? relist_at_ : std::min(relist_at_, deletions_due_); }
   const Freshness& freshness() const { return freshness_; }
 
   void listed(std::string version, Instant now);
   void verified(std::string server_version);
-  void audited(Audit::Verdict verdict, std::string list_version, Instant now);
+  void audited(Audit::Result result, std::string list_version, Instant now);
   void watch_opened(Instant now);
   void advanced(std::string version);
+  void saw_deletion(const std::string& uid) { unlisted_.erase(uid); }
   /// `on_time` says that the watch ended at the timeout that it had asked for.
   void watch_closed(Instant now, double jitter, bool on_time = true);
   void failed(Failure failure, std::chrono::nanoseconds retry_after, Instant now, double jitter);
@@ -90,7 +93,9 @@ class ListWatch {
   bool delivered_ = false;  // Whether the current watch has sent anything.
   bool just_listed_ = false;
   bool owes_audit_ = false;
-  Instant no_audit_before_{};  // Unless a request has failed.
+  Instant no_audit_before_{};       // Unless a request has failed.
+  std::set<std::string> unlisted_;  // As the last audit left them.
+  Instant deletions_due_{};
   unsigned failures_ = 0;
   Instant last_failure_{};
 };

@@ -124,13 +124,8 @@ Instant Reflector::begin_step() {
   } else if (step.action == Action::verify) {
     ask(version_call(query_));
   } else if (step.action == Action::audit) {
-    // Metadata cannot tell what a selector in the client leaves out, and is all that a list of it would bring.
-    if (!scope_.finalizers.empty() || scope_.metadata_only || !sink_.record_count()) {
-      machine_.audited(Audit::Verdict::wrong, "", now());
-      return now();
-    }
-    audit_.emplace(step.version);
-    ask_for_audit("");
+    begin_audit(step.version);
+    if (!request_) return now();
   } else {
     watch_life_ = shortest_watch * (1 + jitter());
     ask(watch_call(query_, {.resource_version = streams_list ? "" : step.version,
@@ -172,6 +167,14 @@ void Reflector::take_page(const Page& page) {
   ask(page_call(query_, page_size, page.continue_token));
 }
 
+void Reflector::begin_audit(const std::string& cursor) {
+  // Metadata cannot tell what a selector in the client leaves out, and is all that a list of it would bring.
+  auto cached = scope_.finalizers.empty() && !scope_.metadata_only ? sink_.watched_records() : std::nullopt;
+  if (!cached) return machine_.audited({}, "", now());
+  audit_.emplace(cursor, *std::move(cached));
+  ask_for_audit("");
+}
+
 void Reflector::ask_for_audit(const std::string& continue_token) {
   Query query = query_;
   query.metadata_only = true;
@@ -180,13 +183,13 @@ void Reflector::ask_for_audit(const std::string& continue_token) {
 
 void Reflector::take_audit_page(const Page& page) {
   for (const std::string_view item : page.items) {
-    const ObjectMeta listed = read_metadata(page.format, strip_managed_fields(page.format, item));
-    audit_->compare(listed.uid, listed.resourceVersion, sink_.find({listed.namespace_, listed.name}));
+    const ObjectMeta listed = read_metadata(page.format, item);
+    audit_->compare({listed.namespace_, listed.name}, listed.uid, listed.resourceVersion);
   }
   if (!page.continue_token.empty() && !audit_->has_failed()) return ask_for_audit(page.continue_token);
-  const Audit::Verdict verdict = audit_->conclude(page.resource_version, sink_.record_count().value());
-  if (verdict == Audit::Verdict::same) sink_.observe_bookmark(page.resource_version);
-  machine_.audited(verdict, page.resource_version, now());
+  Audit::Result result = std::exchange(audit_, std::nullopt)->conclude(page.resource_version);
+  if (result.verdict == Audit::Verdict::same) sink_.observe_bookmark(page.resource_version);
+  machine_.audited(std::move(result), page.resource_version, now());
 }
 
 Instant Reflector::follow_stream() {
@@ -235,6 +238,7 @@ void Reflector::receive(const WatchEvent& event) {
   ObjectMeta metadata = read_metadata(event.format, event.object);
   machine_.advanced(metadata.resourceVersion);
   if (event.type == WatchEvent::Type::bookmark) return sink_.observe_bookmark(std::move(metadata.resourceVersion));
+  machine_.saw_deletion(metadata.uid);
   sink_.observe_deletion(
       {.key = {metadata.namespace_, metadata.name}, .uid = metadata.uid, .version = metadata.resourceVersion});
   if (shrinkage_.removed()) give_back_memory();
@@ -257,6 +261,7 @@ void Reflector::finish_list(const std::string& version) {
 void Reflector::abandon_step() {
   request_.reset();
   stream_.reset();
+  audit_.reset();
   denial_ = nullptr;
   listed_ = std::vector<RecordPtr>{};
 }

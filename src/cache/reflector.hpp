@@ -36,8 +36,8 @@ class ReflectorSink {
   /// Until the watch `has_worked`, whoever waits for the first list reports a failure.
   virtual bool wants_logged(const std::exception_ptr& /*failure*/, bool has_worked) { return has_worked; }
 
-  /// How many records `find` gives. Without that the cache cannot be audited, and is listed again after an outage.
-  virtual std::optional<std::size_t> record_count() { return std::nullopt; }
+  /// As in `Store`. Without them the cache cannot be audited, and is listed again after an outage.
+  virtual std::optional<std::vector<RecordPtr>> watched_records() { return std::nullopt; }
 
   /// How long to wait, in place of the backoff, when the server does not serve the kind.
   virtual std::optional<Duration> pause_while_unserved() { return std::nullopt; }
@@ -86,6 +86,7 @@ class Reflector {
 
   void ask(Call call);
   void take_page(const Page& page);
+  void begin_audit(const std::string& cursor);
   void ask_for_audit(const std::string& continue_token);
   void take_audit_page(const Page& page);
   bool take_initial_event(const WatchEvent& event);

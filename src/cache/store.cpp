@@ -87,8 +87,8 @@ std::size_t Store::overlay_size() const {
   return ahead_.size() + static_cast<std::size_t>(std::ranges::count_if(tombstones_, is_unreported));
 }
 
-std::optional<std::size_t> Store::auditable_size() const {
-  return ahead_.empty() && tombstones_.empty() ? std::optional(size()) : std::nullopt;
+std::optional<std::vector<RecordPtr>> Store::watched_records() const {
+  return ahead_.empty() && tombstones_.empty() ? std::optional(select({})) : std::nullopt;
 }
 
 std::optional<Delta> Store::observe(const Observation& observation) {

@@ -79,9 +79,9 @@ class Store {
   /// Entries that wait for the watch to catch up.
   std::size_t overlay_size() const;
 
-  /// The size, unless it holds something from a reply. An `Audit` cannot see whether a restore has undone that, and
-  /// would miscount if a reply removed a record that it has compared.
-  std::optional<std::size_t> auditable_size() const;
+  /// All of them in key order, unless it holds something from a reply. An `Audit` cannot see whether a restore has
+  /// undone that.
+  std::optional<std::vector<RecordPtr>> watched_records() const;
 
   // From the watch.
 

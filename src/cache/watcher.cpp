@@ -89,7 +89,9 @@ class LiveCache final : public WatcherCore, ReflectorSink {
     return locked([&] { return store_.find(key); });
   }
 
-  std::optional<std::size_t> record_count() override { return size(); }
+  std::optional<std::vector<RecordPtr>> watched_records() override {
+    return locked([&] { return store_.watched_records(); });
+  }
 
   void begin_list() override {
     locked([&] { store_.begin_list(); });

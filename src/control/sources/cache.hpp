@@ -68,7 +68,7 @@ class WatchSource final : ReflectorSink {
   void observe_bookmark(std::string version) override;
   void report(const Freshness& freshness, const std::exception_ptr& failure) override;
   bool wants_logged(const std::exception_ptr& failure, bool has_worked) override;
-  std::optional<std::size_t> record_count() override;
+  std::optional<std::vector<RecordPtr>> watched_records() override;
   std::optional<Duration> pause_while_unserved() override;
   bool outlives_namespace() const override { return true; }
 

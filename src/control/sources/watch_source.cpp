@@ -56,8 +56,9 @@ RecordPtr WatchSource::find(const Key& key) {
   });
 }
 
-std::optional<std::size_t> WatchSource::record_count() {
-  return hub_.with_engine([&](Engine& engine) { return is_closed ? 0 : engine.sources().at(id).store.size(); });
+std::optional<std::vector<RecordPtr>> WatchSource::watched_records() {
+  return hub_.with_engine(
+      [&](Engine& engine) { return is_closed ? std::nullopt : engine.sources().at(id).store.watched_records(); });
 }
 
 void WatchSource::begin_list() {

@@ -18,14 +18,13 @@ class AuditTest : public ::testing::Test {
   }
 
   Audit compared_with(const std::vector<test::Sample>& listed) const {
-    Audit audit(store.cursor());
-    for (const test::Sample& sample : listed)
-      audit.compare(sample.record()->uid, sample.version, store.find(sample.key));
+    Audit audit(store.cursor(), store.watched_records().value());
+    for (const test::Sample& sample : listed) audit.compare(sample.key, sample.record()->uid, sample.version);
     return audit;
   }
 
   Verdict verdict_on(const std::vector<test::Sample>& listed, const std::string& version = "20") const {
-    return compared_with(listed).conclude(version, store.auditable_size());
+    return compared_with(listed).conclude(version).verdict;
   }
 
   Store store;
@@ -50,8 +49,10 @@ TEST_F(AuditTest, AnyOtherDifferenceIsFromAnotherHistory) {
   EXPECT_EQ(verdict_on({{"a", "5"}, {"b", "unordered"}}), Verdict::wrong);
 }
 
-TEST_F(AuditTest, AnObjectThatIsNotListedMayNeverBeReportedAsDeleted) {
-  EXPECT_EQ(verdict_on({{"a", "5"}, {"c", "11"}}), Verdict::wrong);
+TEST_F(AuditTest, AnObjectThatIsNotListedIsLeftForTheWatchToAccountFor) {
+  const Audit::Result result = compared_with({{"a", "5"}}).conclude("20");
+  EXPECT_EQ(result.verdict, Verdict::behind);
+  EXPECT_EQ(result.unlisted, std::set<std::string>{"b"});
 }
 
 TEST_F(AuditTest, FailsEarlySoThatNoMorePagesAreFetched) {
@@ -62,18 +63,12 @@ TEST_F(AuditTest, FailsEarlySoThatNoMorePagesAreFetched) {
 TEST_F(AuditTest, AnObjectThatARestoreBroughtBackIsNotLeftUnderItsTombstone) {
   store.mark_deleted("b", "b");
   store.observe_deletion(test::absence({"b", "11"}));
-  EXPECT_EQ(verdict_on({{"a", "5"}, {"b", "12"}}), Verdict::wrong);
+  EXPECT_FALSE(store.watched_records());
 }
 
 TEST_F(AuditTest, AReplyThatARestoreUndidIsNotLeftToHideEvents) {
   store.learn(test::absence({"b", "30"}));
-  EXPECT_EQ(verdict_on({{"a", "5"}, {"b", "12"}}), Verdict::wrong);
-}
-
-TEST_F(AuditTest, ADeletionBetweenPagesDoesNotMakeUpForAnObjectThatIsNotListed) {
-  const Audit audit = compared_with({{"a", "5"}});
-  store.mark_deleted("a", "a");
-  EXPECT_EQ(audit.conclude("20", store.auditable_size()), Verdict::wrong);
+  EXPECT_FALSE(store.watched_records());
 }
 
 }  // namespace

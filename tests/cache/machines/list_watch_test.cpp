@@ -45,7 +45,7 @@ class ListWatchTest : public ::testing::Test {
       const Action action = next().action;
       if (action == Action::list) machine.listed("10", time);
       if (action == Action::verify) machine.verified("10");
-      if (action == Action::audit) machine.audited(Verdict::same, "10", time);
+      if (action == Action::audit) machine.audited({Verdict::same}, "10", time);
       if (action == Action::watch) end_watch();
     }
     return requests;
@@ -109,7 +109,7 @@ TEST_F(ListWatchTest, ResumesFromTheLastEventAfterCheckingTheServer) {
   EXPECT_TRUE(machine.freshness().broken);
   EXPECT_EQ(next().action, Action::audit);
   EXPECT_EQ(next().version, "12");
-  machine.audited(Verdict::behind, "15", time);
+  machine.audited({Verdict::behind}, "15", time);
   EXPECT_EQ(next().action, Action::watch);
   EXPECT_EQ(next().version, "12");
 }
@@ -117,7 +117,7 @@ TEST_F(ListWatchTest, ResumesFromTheLastEventAfterCheckingTheServer) {
 TEST_F(ListWatchTest, DoubtsAResumedWatchUntilItCatchesUpOrTimePasses) {
   watch_from_ten();
   fail();
-  machine.audited(Verdict::behind, "15", time);
+  machine.audited({Verdict::behind}, "15", time);
   machine.watch_opened(time);
   EXPECT_FALSE(machine.freshness().broken);
   EXPECT_TRUE(may_be_stale("14"));
@@ -140,7 +140,7 @@ TEST_F(ListWatchTest, ListsAgainWhenTheServerIsBehindTheCursorEvenAfterACleanClo
 TEST_F(ListWatchTest, WatchesFromTheAuditsListIfTheCacheEqualsIt) {
   watch_from_ten();
   fail();
-  machine.audited(Verdict::same, "15", time);
+  machine.audited({Verdict::same}, "15", time);
   EXPECT_EQ(next().action, Action::watch);
   EXPECT_EQ(next().version, "15");
 }
@@ -148,14 +148,14 @@ TEST_F(ListWatchTest, WatchesFromTheAuditsListIfTheCacheEqualsIt) {
 TEST_F(ListWatchTest, ListsAgainWhenAnAuditFindsTheCacheWrong) {
   watch_from_ten();
   fail();
-  machine.audited(Verdict::wrong, "15", time);
+  machine.audited({Verdict::wrong}, "15", time);
   EXPECT_EQ(next().action, Action::list);
 }
 
 TEST_F(ListWatchTest, AuditsAfterEveryFailureHoweverRecentTheLastAudit) {
   watch_from_ten();
   fail();
-  machine.audited(Verdict::same, "10", time);
+  machine.audited({Verdict::same}, "10", time);
   EXPECT_EQ(after_watch(5s, true), Action::verify);
   for (int i = 0; i < 2; ++i) {
     fail();
@@ -166,11 +166,11 @@ TEST_F(ListWatchTest, AuditsAfterEveryFailureHoweverRecentTheLastAudit) {
 TEST_F(ListWatchTest, OwesAnAuditForAnEarlyCloseAndPaysOnceInFiveMinutes) {
   watch_from_ten();
   EXPECT_EQ(after_watch(1min, false), Action::audit);
-  machine.audited(Verdict::same, "10", time);
+  machine.audited({Verdict::same}, "10", time);
   EXPECT_EQ(after_watch(1min, false), Action::verify);
   machine.verified("10");
   EXPECT_EQ(after_watch(5min, true), Action::audit);
-  machine.audited(Verdict::same, "10", time);
+  machine.audited({Verdict::same}, "10", time);
   EXPECT_EQ(after_watch(6min, true), Action::verify);
 }
 

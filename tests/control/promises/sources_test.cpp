@@ -191,7 +191,7 @@ TEST_F(Sources, A404IsNotBelievedAtOnceWhileTheKindHasObjects) {
   EXPECT_EQ(passes("a").size(), 1U);
 }
 
-TEST_F(Sources, AfterAnOutageOnlyMetadataIsListedUnlessItDiffers) {
+TEST_F(Sources, AfterAnOutageOnlyMetadataIsListed) {
   control<Thing>(read_a_secret_if_asked).reads<Secret>();
   admin.create(Secret{.metadata = {.name = "s"}});
   admin.create(Secret{.metadata = {.name = "t"}});
@@ -211,10 +211,9 @@ TEST_F(Sources, AfterAnOutageOnlyMetadataIsListedUnlessItDiffers) {
   outage([] {});
   outage([&] { admin.patch<Secret>("s", Patch::merge({{"stringData", {{"a", "b"}}}})); });
   ASSERT_TRUE(has_passes("a", 2));
-  EXPECT_EQ(secrets().lists, lists);
   outage([&] { admin.remove<Secret>("t"); });
-  EXPECT_GT(secrets().lists, lists);
-  EXPECT_EQ(secrets().objects, 1U);
+  ASSERT_TRUE(eventually([&] { return secrets().objects == 1; }));
+  EXPECT_EQ(secrets().lists, lists);
 }
 
 }  // namespace

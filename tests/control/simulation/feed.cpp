@@ -23,7 +23,9 @@ bool Feed::step() {
   } else if (relist_wanted_ && (phase_ != Phase::listing || world_.chance(50))) {
     relist();
   } else if (phase_ == Phase::watching) {
-    return deliver();
+    if (deliver()) return true;
+    if (!awaits_deletions() || world_.now < machine_.relist_due()) return false;
+    close_watch(true);
   } else if (phase_ == Phase::listing) {
     end_list();
   } else if (phase_ == Phase::auditing) {
@@ -92,6 +94,7 @@ void Feed::set_down(bool is_down) {
 
 std::optional<Instant> Feed::waits_until() const {
   const bool can_succeed = !is_down_ && server_.serves(kind_of(place_.cache));
+  if (phase_ == Phase::watching && awaits_deletions()) return machine_.relist_due();
   return phase_ == Phase::idle && can_succeed ? std::optional(not_before_) : std::nullopt;
 }
 
@@ -175,7 +178,13 @@ void Feed::begin_audit(const std::string& cursor) {
   phase_ = Phase::auditing;
   is_audit_blind_ = false;
   mended_at_.reset();
-  audit_.emplace(cursor);
+  std::optional<std::vector<detail::RecordPtr>> cached = store().watched_records();
+  if (!cached) {
+    phase_ = Phase::idle;
+    audited_at_ = world_.now;
+    return machine_.audited({}, "", world_.now);
+  }
+  audit_.emplace(cursor, *std::move(cached));
   take_snapshot();
 }
 
@@ -184,28 +193,43 @@ void Feed::continue_audit() {
   const detail::RecordPtr listed = std::move(listed_.back());
   listed_.pop_back();
   const detail::RecordPtr cached = store().find(listed->key);
-  audit_->compare(listed->uid, listed->version, cached);
+  audit_->compare(listed->key, listed->uid, listed->version);
   is_audit_blind_ |= cached && cached->uid == listed->uid && cached->version == listed->version &&
                      state_of(cached) != state_of(listed);
 }
 
 void Feed::end_audit() {
   const std::string version = std::to_string(listed_at_);
-  const Verdict verdict = audit_->conclude(version, store().auditable_size());
+  const detail::Audit::Result result = audit_->conclude(version);
+  const Verdict verdict = result.verdict;
   constexpr std::array names{"the same", "behind", "wrong"};
   world_.log(place_, ": the audit finds it ", names.at(static_cast<std::size_t>(verdict)));
   phase_ = Phase::idle;
   audited_at_ = world_.now;
-  machine_.audited(verdict, version, world_.now);
+  machine_.audited(result, version, world_.now);
   if (verdict == Verdict::wrong) return;
 
   has_failed_unaudited_ = has_closed_unaudited_ = false;
   verified_at_ = listed_at_;
-  if (!is_audit_blind_) mended_at_ = listed_at_;
+  // The server tells which objects the watch will never report as deleted. Only a list mends those.
+  const auto is_undone = [&](const detail::RecordPtr& record) {
+    return result.unlisted.contains(record->uid) && !is_deleted_after_cursor(*record);
+  };
+  if (!is_audit_blind_ && std::ranges::none_of(store().records(), is_undone)) mended_at_ = listed_at_;
   if (verdict == Verdict::behind) return;
   cursor_ = listed_at_;
   world_.engine.observe_bookmark(id_, version);
   checkers_.caches.delivered(place_, cursor_);
+}
+
+bool Feed::is_deleted_after_cursor(const detail::Record& record) const {
+  for (Version version = cursor_ + 1; version <= listed_at_; ++version) {
+    const Change& change = server_.change(version);
+    if (in_scope(place_.cache, change.before) && !in_scope(place_.cache, change.after) &&
+        std::to_string(change.before->uid) == record.uid)
+      return true;
+  }
+  return false;
 }
 
 // A server that has not reached the version accepts the watch, and says nothing until it has.
@@ -246,6 +270,7 @@ bool Feed::deliver() {
     if (after) {
       world_.engine.observe(id_, observation_of(cache, after, true), world_.now);
     } else {  // Leaving the selector looks the same as a deletion.
+      machine_.saw_deletion(std::to_string(before->uid));
       world_.engine.observe_deletion(
           id_, {.key = key_of(before->slot), .uid = std::to_string(before->uid), .version = std::to_string(cursor_)},
           world_.now);

@@ -50,6 +50,8 @@ class Feed {
   void begin_audit(const std::string& cursor);
   void continue_audit();
   void end_audit();
+  bool is_deleted_after_cursor(const detail::Record& record) const;
+  bool awaits_deletions() const { return machine_.relist_due() <= audited_at_ + 1min; }
   void open_watch(Version version);
   bool deliver();
   void refuse_kind();
