@@ -5,6 +5,7 @@
 
 #include <skeg/client/log.hpp>
 
+#include "client/requests/session.hpp"
 #include "model/types/stored.hpp"
 #include "support/exception_text.hpp"
 
@@ -90,6 +91,8 @@ Reflector::Reflector(Client client, std::shared_ptr<LoopThread> thread, Intake& 
       on_stop_(stop_token_of(client_), [this] { task_.wake(); }) {
   task_.wake();
 }
+
+std::string Reflector::name() const { return scope_.str() + cluster_suffix(View::of(client_).cluster); }
 
 void Reflector::relist() {
   relist_wanted_ = true;
@@ -224,7 +227,7 @@ bool Reflector::take_initial_event(const WatchEvent& event) {
 
 void Reflector::report_watching() {
   worked_once_ = true;
-  if (!std::exchange(logged_failure_, {}).empty()) Log().info("watching {} again", scope_.str());
+  if (!std::exchange(logged_failure_, {}).empty()) Log().info("watching {} again", name());
   sink_.report(machine_.freshness(), nullptr);
 }
 
@@ -250,7 +253,7 @@ void Reflector::collect(Format format, std::string_view bytes) {
 }
 
 void Reflector::finish_list(const std::string& version) {
-  Log().debug("listed {} {}", listed_.size(), scope_.str());
+  Log().debug("listed {} {}", listed_.size(), name());
   const bool was_large = shrinkage_.listed(listed_.size());
   sort_by_key(listed_);
   sink_.end_list(std::exchange(listed_, {}), version);
@@ -299,7 +302,7 @@ void Reflector::fail() {
   machine_.failed(failure, retry_after, now(), jitter());
 
   if (routine) {
-    Log().debug("listing {} again: {}", scope_.str(), current_exception_text());
+    Log().debug("listing {} again: {}", name(), current_exception_text());
   } else if (status_of(thrown) == 403 && !scope_.namespace_.empty() && sink_.outlives_namespace()) {
     denial_ = thrown;
   } else {
@@ -317,7 +320,7 @@ void Reflector::ask_for_namespace() {
 void Reflector::report_failure(const std::exception_ptr& error) {
   const std::string text = exception_text(error);
   if (logged_failure_ != text && sink_.wants_logged(error, worked_once_)) {
-    Log().warning("the watch of {} is broken, and will be retried: {}", scope_.str(), text);
+    Log().warning("the watch of {} is broken, and will be retried: {}", name(), text);
     logged_failure_ = text;
   }
   sink_.report(machine_.freshness(), error);

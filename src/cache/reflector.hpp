@@ -84,6 +84,7 @@ class Reflector {
   Instant await_reply();
   Instant follow_stream();
 
+  std::string name() const;
   void ask(Call call);
   void take_page(const Page& page);
   void begin_audit(const std::string& cursor);

@@ -98,6 +98,9 @@ std::stop_token stop_token_of(const Client& client);
 /// When a call of this view that starts now must end.
 Instant deadline_of(const Client& client);
 
+/// " of the cluster eu", or "" for no name.
+inline std::string cluster_suffix(const std::string& name) { return name.empty() ? "" : " of the cluster " + name; }
+
 /// "get pods shop/web", to begin an error message.
 std::string describe(const Call& call);
 

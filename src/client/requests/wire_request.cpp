@@ -140,7 +140,7 @@ std::string describe(const Call& call) {
     const bool simple = std::ranges::all_of(text, [](unsigned char c) { return c > 0x20 && c < 0x7f; });
     return simple && text.size() < 512 ? text : json_quoted(text);
   };
-  const std::string cluster = call.cluster.empty() ? "" : " of the cluster " + call.cluster;
+  const std::string cluster = cluster_suffix(call.cluster);
   if (!call.path.empty()) return format("{} {}{}", method_of(call.verb), plain(call.path), cluster);
 
   constexpr std::array verbs{"get", "list", "watch", "create", "update", "patch", "delete", "delete all"};

@@ -81,6 +81,9 @@ class Engine {
   void end_list(const SourceId& source, std::vector<RecordPtr> records, std::string version, Instant now);
   void set_health(const SourceId& source, Freshness freshness, Trouble trouble, Instant now);
 
+  /// Wakes those whom the source holds up, so that they can give its new reason.
+  void publish_standing(const SourceId& source, Instant now);
+
   /// No pass reads the source until it has had a list beyond the first `outdated` that it began.
   void await_list(const SourceId& source, std::uint64_t outdated, Instant now);
   void adopt_index(const SourceId& source, Store::IndexDraft& built) { sources_.at(source).store.adopt(built); }
@@ -142,7 +145,6 @@ class Engine {
   };
 
   void change_source(const SourceId& source, Instant now, const std::function<void(SourceState&)>& change);
-  void publish_standing(const SourceId& source, Instant now);
   void publish_removal(CacheId cache, const Store& emptied, Instant now);
   void publish(CacheId cache, const Delta& change, Lane lane, Instant now);
   void publish_to_owner(const Subject& subject, CacheId cache, const Delta& change, Lane lane, Instant now);

@@ -16,6 +16,9 @@ namespace skeg::detail {
 class Hub;
 struct Cache;
 
+/// Whether the server has said no, as opposed to not being able to answer.
+inline bool is_refusal(const std::exception_ptr& error) { return status_of(error) != 0 && is_setup_error(error); }
+
 /// One cluster, as one identity reaches it.
 struct ClusterLink {
   ClusterLink(std::string cluster_name, Client its_client)
@@ -23,8 +26,7 @@ struct ClusterLink {
 
   bool is_home() const { return name.empty(); }
 
-  /// " of the cluster eu", or "" at home.
-  std::string suffix() const { return is_home() ? "" : " of the cluster " + name; }
+  std::string suffix() const { return cluster_suffix(name); }
 
   const std::string name;
   const Client client;

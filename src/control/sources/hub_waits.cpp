@@ -12,9 +12,6 @@ constexpr std::chrono::minutes start_limit{2};  // As in controller-runtime.
 constexpr int impatience_factor = 10;
 constexpr std::chrono::milliseconds look_for_silence{100};
 
-/// Whether the server has said no, as opposed to not being able to answer.
-bool is_refusal(const std::exception_ptr& error) { return status_of(error) != 0 && is_setup_error(error); }
-
 std::string cause_of(const WatchSource& source) { return source.error ? ": " + exception_text(source.error) : ""; }
 
 }  // namespace

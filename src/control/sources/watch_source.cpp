@@ -95,6 +95,9 @@ void WatchSource::report(const Freshness& freshness, const std::exception_ptr& f
   change([&](Engine& engine) {
     const SourceState& state = engine.sources().at(id);
     const Standing before = state.standing();
+    // Only a refusal is news: the other causes of an outage change all the time.
+    if (before == Standing::failing && is_refusal(failure) && status_of(failure) != status_of(error))
+      engine.publish_standing(id, now());
     if (failure || !freshness.broken) error = failure;
     engine.set_health(id, freshness, trouble_in(state), now());
     if (failure && cache.is_presence()) engine.await_list(id, state.lists_begun, now());

@@ -58,12 +58,15 @@ void add_state(const Metrics& metrics, const ControllerHealth& controller) {
       .set(in_seconds(controller.longest_running), queue);
 }
 
-void add_state(const Metrics& metrics, const SourceHealth& source) {
+// Tenants' clusters of one name share their series, where one that is broken must show.
+void add_state(const Metrics& metrics, const SourceHealth& source, std::map<std::string, bool>& is_up) {
   if (source.is_excused) return;
+  bool& all_up = is_up.try_emplace(source.name, true).first->second;
+  all_up = all_up && source.synced && !source.broken;
   metrics.gauge("skeg_watch_up", {"1 while the cache is filled and its watch delivers.", {"watch"}})
-      .set(source.synced && !source.broken ? 1 : 0, {source.name});
+      .set(all_up ? 1 : 0, {source.name});
   metrics.gauge("skeg_watch_objects", {"Objects in the cache.", {"watch"}})
-      .set(static_cast<double>(source.objects), {source.name});
+      .add(static_cast<double>(source.objects), {source.name});
   metrics.counter("skeg_watch_lists_total", {"Full lists begun.", {"watch"}})
       .add(static_cast<double>(source.lists), {source.name});
 }
@@ -174,7 +177,8 @@ std::string StandardMetrics::text(const std::vector<ControllerHealth>& controlle
   const auto snapshot = std::make_shared<MetricRegistry>(MetricRegistry::Owner::skeg);
   const Metrics metrics(snapshot);
   for (const ControllerHealth& controller : controllers) add_state(metrics, controller);
-  for (const SourceHealth& source : sources) add_state(metrics, source);
+  std::map<std::string, bool> is_up;
+  for (const SourceHealth& source : sources) add_state(metrics, source, is_up);
   add_process_state(metrics);
   metrics.counter("skeg_log_lines_dropped_total", {"Lines that standard error did not take."})
       .add(static_cast<double>(dropped_log_lines()));

@@ -49,7 +49,10 @@ TEST_F(Sources, OneThatFailsHoldsUpOnlyItsReadersWhichSayWhyAndAreWoken) {
   EXPECT_FALSE(standing.queue.retry) << "it waits for the source, and does not poll";
   EXPECT_THAT(standing.dependencies, ElementsAre("the state of the cache of secrets in " + home));
 
+  const auto denial = relay.inject_status(on("secrets"), {.code = 403, .message = "not for you"}, Times::always);
   outage.release();
+  ASSERT_TRUE(reports("reader", "not for you"));
+  denial.release();
   EXPECT_TRUE(becomes_ready("reader"));
 }
 
