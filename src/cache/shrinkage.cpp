@@ -37,6 +37,7 @@ bool Shrinkage::removed() {
 void share_one_heap() {
 #ifdef __GLIBC__
   if (process_environment("MALLOC_ARENA_MAX").empty()) mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MXFAST, 0);  // Each larger request would sweep up the fast bins again.
 #endif
 }
 

@@ -180,17 +180,31 @@ std::optional<Delta> Store::put(const Key& key, RecordPtr record) {
   Delta change{.before = is_held ? *place : nullptr, .after = std::move(record)};
   if (change.before == change.after) return std::nullopt;
 
-  if (change.before) {
-    place = records_.erase(place);
-    for (auto& [id, postings] : indexes_) withdraw(postings, id, change.before);
-  }
-  if (change.after) {
+  if (change.before && change.after) {
+    replace(place, change.after);
+  } else if (change.before) {
+    records_.erase(place);
+  } else {
     records_.insert(place, change.after);
-    for (auto& [id, postings] : indexes_) post(postings, id, change.after);
   }
+  for (auto& [id, postings] : indexes_) repost(postings, id, change);
   // The watch's packed copy of a version that a reply gave replaces it without a word.
   if (same_state(change.before, change.after)) return std::nullopt;
   return change;
+}
+
+// The key stays, and so does the order.
+void Store::replace(Records::const_iterator place, const RecordPtr& record) { const_cast<RecordPtr&>(*place) = record; }
+
+void Store::repost(Postings& postings, const IndexId& id, const Delta& change) {
+  if (change.before && change.after) {
+    if (const std::vector<std::string> values = change.after->values(id); values == change.before->values(id)) {
+      for (const std::string& value : values) replace(postings.find(value)->second.find(change.after), change.after);
+      return;
+    }
+  }
+  if (change.before) withdraw(postings, id, change.before);
+  if (change.after) post(postings, id, change.after);
 }
 
 void Store::post(Postings& postings, const IndexId& id, const RecordPtr& record) {

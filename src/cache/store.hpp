@@ -42,7 +42,7 @@ class Store {
     bool operator()(const auto& a, const auto& b) const { return key(a) < key(b); }
   };
   using Records = std::set<RecordPtr, ByKey>;
-  using Postings = std::map<std::string, Records, std::less<>>;
+  using Postings = std::unordered_map<std::string, Records>;
 
  public:
   /// A new index. It takes long to build, so that is done apart from the store, which may change meanwhile.
@@ -114,6 +114,8 @@ class Store {
   };
 
   std::optional<Delta> put(const Key& key, RecordPtr record);
+  static void replace(Records::const_iterator place, const RecordPtr& record);
+  static void repost(Postings& postings, const IndexId& id, const Delta& change);
   static void post(Postings& postings, const IndexId& id, const RecordPtr& record);
   static void withdraw(Postings& postings, const IndexId& id, const RecordPtr& record);
   void retire_overtaken();

@@ -13,6 +13,7 @@
 namespace skeg::detail {
 
 class ReplyStream;
+struct Record;
 
 enum class Verb { get, list, watch, create, update, patch, remove, remove_all };
 
@@ -72,6 +73,8 @@ struct Reply {
   std::string body{};
   /// In place of `body`, if the call asked for it. See "client/requests/reply_stream.hpp".
   std::shared_ptr<ReplyStream> stream{};
+  /// The object in `body`, if an interceptor has read it already.
+  std::shared_ptr<const Record> record{};
 };
 
 /// Sends a call, with retries. Throws ApiError for a status of 300 or more, TransportError, Cancelled, ConfigError if

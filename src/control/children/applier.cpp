@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include <skeg/model/detail/codec.hpp>
+
 #include "control/children/rules/drift.hpp"
+#include "control/sources/live.hpp"
 #include "control/sources/marks.hpp"
 #include "support/backoff.hpp"
 #include "support/text/json.hpp"
@@ -46,23 +49,19 @@ Applier::Applier(const Writing& writing, const Binding& binding, const Key& key,
 
 bool Applier::was_applied_before() const { return memory_.applied.contains(id_); }
 
-RecordPtr Applier::create(Json body) {
-  RecordPtr created = sender_.create(std::move(body));
-  return remember(created, tree(*created));
-}
+RecordPtr Applier::create(const Json& body) { return remember(sender_.create(body)); }
 
 RecordPtr Applier::update(const RecordPtr& current, const UpdateRules& rules) {
   const bool resets =
       rules.initial_values != nullptr && !agree_at(rules.initial, *rules.initial_values, tree(*current));
   const bool same_wish = !resets && was_applied_before() && memory().wanted == wanted_hash_;
   if (same_wish && memory().version == current->version) return current;
+  if (same_wish && memory().content == content_of(*current)) return remember(current, memory().content);
 
   const Json live = tree(*current);
   const bool maybe_settled =
       same_wish || (!resets && !was_applied_before() && (!marked_ || digest_in(live) == digest_in(wanted_)));
-  if (same_wish ? memory().content == content_hash(live, wanted_) : maybe_settled && marked_ && covers(live, wanted_)) {
-    return remember(current, live);
-  }
+  if (!same_wish && maybe_settled && marked_ && covers(live, wanted_)) return remember(current);
 
   Json body = wanted_;
   const Json& values = resets ? *rules.initial_values : live;
@@ -76,7 +75,7 @@ RecordPtr Applier::update(const RecordPtr& current, const UpdateRules& rules) {
 
   // Only the server knows which differences are its own rewriting and which fields are other people's.
   if (maybe_settled && (marked_ || same_wish || covers(live, wanted_))) {
-    if (same_content(tree(*sender_.update(body, live, true)), live)) return remember(current, live);
+    if (same_content(tree(*sender_.update(body, live, true)), live)) return remember(current);
     if (same_wish && must_yield(body)) return current;
   }
   if (rules.reset_status) remove_outdated_status(body, live);
@@ -85,7 +84,7 @@ RecordPtr Applier::update(const RecordPtr& current, const UpdateRules& rules) {
     ++memory().repairs;
     memory().last_repair = timer_.now();
   }
-  return remember(applied, tree(*applied));
+  return remember(std::move(applied));
 }
 
 Applied& Applier::memory() const { return memory_.applied[id_]; }
@@ -98,11 +97,22 @@ Json Applier::tree(const Record& record) const {
   }
 }
 
-RecordPtr Applier::remember(RecordPtr record, const Json& live) {
+std::size_t Applier::content_of(const Record& record) const {
+  const Type& type = binding_.kind.type;
+  Value live(type);
+  try {
+    decode_record(record, binding_.kind.resource, type, live.get());
+  } catch (const ParseError&) {
+    return 0;
+  }
+  return content_hash(type, live.get(), wanted_);
+}
+
+RecordPtr Applier::remember(RecordPtr record, std::optional<std::size_t> content) {
   Applied& applied = memory();
   applied.wanted = wanted_hash_;
   applied.version = record->version;
-  applied.content = content_hash(live, wanted_);
+  applied.content = content ? *content : content_of(*record);
   return record;
 }
 
@@ -119,7 +129,7 @@ void Applier::remove_outdated_status(Json& body, const Json& live) {
                      .verb = Verb::patch,
                      .key = key_,
                      .body = dump_json({{"metadata", {{"resourceVersion", version}}}, {"status", nullptr}})});
-  version = record_of(reply.format, reply.body)->version;
+  version = record_in(reply)->version;
 }
 
 bool Applier::must_yield(const Json& body) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "control/children/sender.hpp"
@@ -28,7 +29,7 @@ class Applier {
   bool was_applied_before() const;
 
   /// Throws `ApiError` 409 if it exists.
-  RecordPtr create(Json body);
+  RecordPtr create(const Json& body);
 
   /// Applies unless that would change nothing. Throws an `ApiError` that `is_outdated` if `current` is not the stored
   /// version.
@@ -37,7 +38,8 @@ class Applier {
  private:
   Applied& memory() const;
   Json tree(const Record& record) const;
-  RecordPtr remember(RecordPtr record, const Json& live);
+  std::size_t content_of(const Record& record) const;
+  RecordPtr remember(RecordPtr record, std::optional<std::size_t> content = {});
   void remove_outdated_status(Json& body, const Json& live);
   bool must_yield(const Json& body);
 

@@ -10,6 +10,7 @@
 #include "control/children/rules/drift.hpp"
 #include "control/pass/own_metadata.hpp"
 #include "control/pass/owner_notes.hpp"
+#include "control/sources/live.hpp"
 #include "control/sources/marks.hpp"
 #include "support/text/json.hpp"
 
@@ -69,7 +70,7 @@ RecordPtr set_time_to_live(const Client& client, const Resource& resource, const
   patch[Json::json_pointer(time_to_live_path)] = seconds;
   const Reply reply =
       send(client, {.resource = resource, .verb = Verb::patch, .key = job.key, .body = dump_json(patch)});
-  return record_of(reply.format, reply.body);
+  return record_in(reply);
 }
 
 }  // namespace

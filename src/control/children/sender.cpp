@@ -19,8 +19,12 @@ namespace {
 
 constexpr int most_trials = 24;
 
+std::string_view managers_text(const Reply& reply) {
+  return member_text(member_text(reply.body, "metadata"), "managedFields");
+}
+
 Json managers_in(const Reply& reply) {
-  const std::string_view text = member_text(member_text(reply.body, "metadata"), "managedFields");
+  const std::string_view text = managers_text(reply);
   return text.empty() ? Json() : parse_json(text);
 }
 
@@ -28,6 +32,18 @@ Json managers_in(const Reply& reply) {
 bool has_copied_our_fields(const Json& entry) {
   return member(entry, "operation") == "Update" && !entry.contains("subresource") &&
          value_at(entry, "fieldsV1.f:metadata.f:annotations").contains("f:" + controller_annotation);
+}
+
+/// Spares parsing the fields of a large object after each write.
+bool may_have_copied_fields(const Reply& reply) {
+  const std::string_view text = managers_text(reply);
+  if (!text.starts_with('[')) return false;
+  for (JsonOutline entry{text, '['}; entry.next();) {
+    if (entry.value().find(controller_annotation) != std::string_view::npos &&
+        member_text(entry.value(), "operation") != R"("Apply")")
+      return true;
+  }
+  return false;
 }
 
 /// As a dry run is told of the ports and the address of the very Service that exists.
@@ -39,18 +55,20 @@ bool is_only_allocated(const ApiError& error) {
 
 }  // namespace
 
-RecordPtr Sender::create(Json body) {
-  add_mirrored_fields(body, resource_, nullptr);
-  body["metadata"]["resourceVersion"] = only_if_absent;
+RecordPtr Sender::create(const Json& wanted) {
+  std::optional<Json> mirrored;
+  if (has_mirrored_fields(resource_)) add_mirrored_fields(mirrored.emplace(wanted), resource_, nullptr);
+  const Json& body = mirrored ? *mirrored : wanted;
+  std::string text = dump_json(body);
+  const auto inside_metadata = static_cast<std::size_t>(member_text(text, "metadata").data() - text.data()) + 1;
+  text.insert(inside_metadata, format(R"("resourceVersion":"{}",)", only_if_absent));
   try {
-    const Reply reply = apply(body, false);
-    return record_of(reply.format, reply.body);
+    return record_in(apply(std::move(text), false));
   } catch (const ApiError& error) {
     if (!is_refused_only_as_apply(error)) throw;
     guard_.note_recovery();
   }
-  body["metadata"].erase("resourceVersion");
-  return take_fields(send(client_, call_for(Verb::create, body, false)), &body);
+  return take_fields(send(client_, call_for(Verb::create, dump_json(body), false)), &body);
 }
 
 RecordPtr Sender::update(const Json& body, const Json& live, bool dry_run) {
@@ -74,7 +92,7 @@ RecordPtr Sender::send_update(const Json& body, bool dry_run) {
   Reply reply;
   const Json* patched = nullptr;
   try {
-    reply = apply(body, dry_run);
+    reply = apply(dump_json(body), dry_run);
   } catch (const ApiError& error) {
     // It counts as a failure again if it reaches the reconciler.
     if (!dry_run && error.is_final()) guard_.note_recovery();
@@ -85,7 +103,7 @@ RecordPtr Sender::send_update(const Json& body, bool dry_run) {
   }
   if (is_child_ && !dry_run) return take_fields(reply, patched);
   if (!is_child_) managers_ = managers_in(reply);
-  return record_of(reply.format, reply.body);
+  return record_in(reply);
 }
 
 // Admission may have rewritten an immutable field at creation, and the body must not seem to change it back.
@@ -94,7 +112,7 @@ Json Sender::as_admitted(Json body) const {
   for (const char* name : {"name", "uid", "resourceVersion"}) fresh["metadata"].erase(name);
   fresh["metadata"]["generateName"] = key_.name + "-";
   try {
-    fresh = parse_json(send(client_, call_for(Verb::create, fresh, true)).body);
+    fresh = parse_json(send(client_, call_for(Verb::create, dump_json(fresh), true)).body);
   } catch (const ApiError& error) {
     if (error.code() >= 500 || error.code() == 429) throw;
     return body;
@@ -124,7 +142,7 @@ void Sender::fit(Json& body, const Json& live) const {
 
 std::optional<ApiError> Sender::objection_to_creating(Json body) const try {
   for (const char* name : {"uid", "resourceVersion"}) body["metadata"].erase(name);
-  send(client_, call_for(Verb::create, body, true));
+  send(client_, call_for(Verb::create, dump_json(body), true));
   return std::nullopt;
 } catch (const ApiError& error) {
   // The server finds that the name is taken only after it has checked all else.
@@ -135,7 +153,7 @@ std::optional<ApiError> Sender::objection_to_creating(Json body) const try {
 std::string Sender::contested_fields(const Json& body) const {
   std::string fields;
   try {
-    apply(body, true, false);
+    apply(dump_json(body), true, false);
   } catch (const ApiError& error) {
     for (const StatusCause& cause : causes_of(error)) {
       if (cause.reason != "FieldManagerConflict") continue;
@@ -145,19 +163,19 @@ std::string Sender::contested_fields(const Json& body) const {
   return fields;
 }
 
-Call Sender::call_for(Verb verb, const Json& body, bool dry_run) const {
+Call Sender::call_for(Verb verb, std::string body, bool dry_run) const {
   return {.resource = resource_,
           .verb = verb,
           .key = key_,
-          .body = dump_json(body),
+          .body = std::move(body),
           .query = {{"fieldValidation", "Strict"}},  // As an apply is.
           .dry_run = dry_run,
           .field_manager = manager_,
           .mask = [this](std::string text) { return notices_.masked(std::move(text)); }};
 }
 
-Reply Sender::apply(const Json& body, bool dry_run, bool force) const {
-  Call call = call_for(Verb::patch, body, dry_run);
+Reply Sender::apply(std::string body, bool dry_run, bool force) const {
+  Call call = call_for(Verb::patch, std::move(body), dry_run);
   call.patch_type = PatchType::apply;
   call.force = force;
   call.query.clear();
@@ -177,7 +195,7 @@ Reply Sender::patch_merged(const Json& body, bool dry_run) const {
     Json patch = merge_diff(stored, merged.object);
     for (const char* name : {"uid", "resourceVersion"})
       patch["metadata"][name] = member(member(body, "metadata"), name);
-    return send(client_, call_for(Verb::patch, patch, only_try));
+    return send(client_, call_for(Verb::patch, dump_json(patch), only_try));
   };
   int trials = 0;
   const auto try_without = [&](std::set<std::string> dropped) {
@@ -220,7 +238,8 @@ Reply Sender::patch_merged(const Json& body, bool dry_run) const {
 
 /// Makes our apply the only owner of our fields. `patched` is the body, if it was stored in another way.
 RecordPtr Sender::take_fields(const Reply& reply, const Json* patched, int attempt) const {
-  RecordPtr record = record_of(reply.format, reply.body);
+  RecordPtr record = record_in(reply);
+  if (patched == nullptr && !may_have_copied_fields(reply)) return record;
   const Json managers = managers_in(reply);
   Json staying = Json::array();
   for (const Json& entry : managers) {
@@ -243,7 +262,7 @@ RecordPtr Sender::take_fields(const Reply& reply, const Json* patched, int attem
     if (error.code() != 409 || attempt == most_conflicts) throw;
   }
   const Reply newer = send(client_, {.resource = resource_, .verb = Verb::get, .key = key_});
-  return record_of(newer.format, newer.body)->uid == record->uid ? take_fields(newer, patched, attempt + 1) : record;
+  return record_in(newer)->uid == record->uid ? take_fields(newer, patched, attempt + 1) : record;
 }
 
 }  // namespace skeg::detail

@@ -26,7 +26,7 @@ class Sender {
         is_child_(is_child) {}
 
   /// Throws `ApiError` 409 if the object exists.
-  RecordPtr create(Json body);
+  RecordPtr create(const Json& wanted);
 
   /// `body` names the UID and the version. Throws `ImmutableChange`, or an `ApiError` that may be `is_outdated`.
   RecordPtr update(const Json& body, const Json& live, bool dry_run);
@@ -45,8 +45,8 @@ class Sender {
   const Json& managers() const { return managers_; }
 
  private:
-  Call call_for(Verb verb, const Json& body, bool dry_run) const;
-  Reply apply(const Json& body, bool dry_run, bool force = true) const;
+  Call call_for(Verb verb, std::string body, bool dry_run) const;
+  Reply apply(std::string body, bool dry_run, bool force = true) const;
   RecordPtr send_update(const Json& body, bool dry_run);
   Json as_admitted(Json body) const;
   Reply patch_merged(const Json& body, bool dry_run) const;

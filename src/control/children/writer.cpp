@@ -7,6 +7,7 @@
 #include "control/children/rules/normalise.hpp"
 #include "control/children/rules/refusals.hpp"
 #include "control/children/target.hpp"
+#include "control/sources/live.hpp"
 #include "control/sources/marks.hpp"
 
 namespace skeg::detail {
@@ -199,7 +200,7 @@ RecordPtr create_child_once(const Writing& writing, const KindInfo& kind, const 
     check_in_scope(child.binding, child.key, body);
     const Reply reply =
         send(writing.client(), {.resource = resource, .verb = Verb::create, .key = child.key, .body = dump_json(body)});
-    return record_of(reply.format, reply.body);
+    return record_in(reply);
   });
   primary.memory().applied.try_emplace(child.id);
   return result;

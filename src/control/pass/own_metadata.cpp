@@ -11,10 +11,10 @@ namespace skeg::detail {
 namespace {
 
 /// `edit` gives the members of `metadata` to set, or null if the record needs no change.
-RecordPtr patch_metadata(Primary& primary, const Client& client, const std::function<Json(const Record&)>& edit) {
+RecordPtr patch_metadata(Primary& primary, const Client& client, const std::function<Json(const RecordPtr&)>& edit) {
   RecordPtr current = primary.newest();
   for (int attempt = 1; current; ++attempt) {
-    Json metadata = edit(*current);
+    Json metadata = edit(current);
     if (metadata.is_null()) return current;
     try {
       return patch_metadata_of(client, primary.resource(), *current, std::move(metadata));
@@ -26,9 +26,11 @@ RecordPtr patch_metadata(Primary& primary, const Client& client, const std::func
   return nullptr;
 }
 
-Json own_changes(Primary& primary, const Client& client, const Record& record) {
-  ObjectMeta metadata = metadata_in(record);
-  std::vector<std::string>& finalizers = metadata.finalizers;
+Json own_changes(Primary& primary, const Client& client, const RecordPtr& current) {
+  notes_of(primary);  // It may read the metadata of another version.
+  const Record& record = *current;
+  const ObjectMeta& metadata = primary.metadata(current);
+  std::vector<std::string> finalizers = metadata.finalizers;
   for (const std::string& name : primary.own.finalizers) {
     if (!record.deleting && std::ranges::count(finalizers, name) == 0) finalizers.push_back(name);
   }
@@ -66,8 +68,8 @@ bool holds_our_finalizer(const ControllerSpec& spec, const std::vector<std::stri
 
 RecordPtr store_own_metadata(Primary& primary, const Client& client) {
   Memory& memory = primary.memory();
-  RecordPtr result = patch_metadata(primary, client, [&](const Record& record) {
-    return record.deleting && !primary.record->deleting ? Json() : own_changes(primary, client, record);
+  RecordPtr result = patch_metadata(primary, client, [&](const RecordPtr& record) {
+    return record->deleting && !primary.record->deleting ? Json() : own_changes(primary, client, record);
   });
   if (!result || (result->deleting && !primary.record->deleting)) return nullptr;
   memory.notes = notes_of(primary);
@@ -82,7 +84,8 @@ RecordPtr store_own_metadata(Primary& primary, const Client& client) {
 }
 
 void remove_finalizer(Primary& primary, const Client& client, const std::string& name) {
-  patch_metadata(primary, client, [&](const Record& record) {
+  patch_metadata(primary, client, [&](const RecordPtr& current) {
+    const Record& record = *current;
     std::vector<std::string> finalizers = record.finalizers;
     if (std::erase(finalizers, name) == 0) return Json();
     Json changes;
@@ -105,7 +108,7 @@ bool has_lost_finalizers(Primary& primary) {
 }
 
 bool was_selected_here(const Primary& primary) {
-  const ObjectMeta metadata = metadata_in(*primary.record);
+  const ObjectMeta& metadata = primary.metadata(primary.record);
   const auto stored = metadata.annotations.find(selection_annotation(primary.spec.name));
   return stored == metadata.annotations.end() || stored->second == primary.selection;
 }

@@ -80,11 +80,11 @@ OwnerNotes& notes_of(Primary& primary) {
     }
   }
   OwnerNotes& notes = primary.own.notes.emplace(*claimed);
-  ObjectMeta metadata = metadata_in(*primary.record);
+  const ObjectMeta& metadata = primary.metadata(primary.record);
   for (const std::string& list : list_names(primary)) {
-    std::set<std::string>& items = notes[list];
     if (!metadata.annotations.contains(list)) continue;
-    std::istringstream text(metadata.annotations[list]);
+    std::set<std::string>& items = notes[list];
+    std::istringstream text(metadata.annotations.at(list));
     for (std::string item; std::getline(text, item, ',');) items.insert(item);
   }
   return notes;

@@ -14,6 +14,14 @@ RecordPtr Primary::refresh(const Client& asker) const {
   return live && live->uid == dispatch_.record->uid ? live : nullptr;
 }
 
+const ObjectMeta& Primary::metadata(const RecordPtr& version) const {
+  if (version != metadata_source_) {
+    metadata_ = metadata_in(*version);
+    metadata_source_ = version;
+  }
+  return metadata_;
+}
+
 Key Primary::full_key(const Resource& kind, const Key& name) const {
   if (!kind.namespaced) return name.name;
   if (!name.namespace_.empty()) return name;

@@ -43,6 +43,9 @@ class Primary {
   /// The same, after asking the server.
   RecordPtr refresh(const Client& asker) const;
 
+  /// That of `record`, or of another version of the object. It lasts until the next call.
+  const ObjectMeta& metadata(const RecordPtr& version) const;
+
   /// Fills in this object's namespace, or drops the namespace for a cluster-scoped kind.
   Key full_key(const Resource& kind, const Key& name) const;
 
@@ -57,6 +60,8 @@ class Primary {
   Hub& hub_;
   const ReplySink& caches_;
   const Engine::Dispatch& dispatch_;
+  mutable RecordPtr metadata_source_;
+  mutable ObjectMeta metadata_;
 };
 
 }  // namespace skeg::detail

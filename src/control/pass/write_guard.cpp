@@ -167,7 +167,7 @@ void WriteGuard::note_effect(const Call& call, const ObjectMeta& reply) {
   if (!comparable || reply.resourceVersion != pin->second.version) ++tally_.landed;
 }
 
-void WriteGuard::absorb(const Call& call, const Reply& reply, Shown shown, std::vector<std::string> earlier_uids,
+void WriteGuard::absorb(const Call& call, Reply& reply, Shown shown, std::vector<std::string> earlier_uids,
                         const std::optional<std::string>& from) {
   if (!returns_the_object(call)) return reread(call.resource, key_of(call));
   if (call.verb == Verb::remove_all) {
@@ -184,7 +184,8 @@ void WriteGuard::absorb(const Call& call, const Reply& reply, Shown shown, std::
   if (from && !closed_) write = {.writer = subject_, .from = *from};
 
   if (!was_removed(call, metadata)) {
-    const RecordPtr record = record_of(reply.format, reply.body, std::move(shown.bytes), std::move(metadata));
+    const RecordPtr& record = reply.record =
+        record_of(reply.format, reply.body, std::move(shown.bytes), std::move(metadata));
     pins_[{call.resource.full_name(), record->key}] = {.uid = record->uid, .version = record->version};
     return caches_.learn(call.resource, record, write);
   }

@@ -60,7 +60,7 @@ class WriteGuard : public std::enable_shared_from_this<WriteGuard> {
   std::optional<std::string> add_preconditions(Call& call);
   void note(const Call& call, int code, bool may_have_landed);
   void note_effect(const Call& call, const ObjectMeta& reply);
-  void absorb(const Call& call, const Reply& reply, Shown shown, std::vector<std::string> earlier_uids,
+  void absorb(const Call& call, Reply& reply, Shown shown, std::vector<std::string> earlier_uids,
               const std::optional<std::string>& from);
   void reread(const Resource& resource, const Key& key);
 

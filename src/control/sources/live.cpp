@@ -4,12 +4,14 @@
 
 namespace skeg::detail {
 
+RecordPtr record_in(const Reply& reply) { return reply.record ? reply.record : record_of(reply.format, reply.body); }
+
 RecordPtr read_live(const ReplySink& caches, const Client& client, const Resource& resource, const Key& key) {
   std::vector<std::string> earlier = caches.cached_uids(resource, key);
   RecordPtr record;
   try {
     const Reply reply = send(client, {.resource = resource, .verb = Verb::get, .key = key});
-    record = record_of(reply.format, reply.body);
+    record = record_in(reply);
   } catch (const ApiError& error) {
     if (error.code() != 404 || error.kind_missing()) throw;
   } catch (const ParseError& error) {
@@ -42,7 +44,7 @@ RecordPtr patch_metadata_of(const Client& client, const Resource& resource, cons
                                     .verb = Verb::patch,
                                     .key = current.key,
                                     .body = dump_json({{"metadata", std::move(metadata)}})});
-  return record_of(reply.format, reply.body);
+  return record_in(reply);
 }
 
 }  // namespace skeg::detail

@@ -8,6 +8,8 @@
 // A pass's plain requests. The caches take in what `read_live` and `list_live` give, so no later read is older.
 namespace skeg::detail {
 
+RecordPtr record_in(const Reply& reply);
+
 /// The object, or null.
 RecordPtr read_live(const ReplySink& caches, const Client& client, const Resource& resource, const Key& key);
 

@@ -85,8 +85,9 @@ class Metric {
 
   template <class T, class Change>
   void update(const LabelValues& values, Change change) {
-    const LabelValues key = key_for(values);
     std::unique_lock lock(mutex_);
+    if (const auto known = series_.find(values); known != series_.end()) return change(std::get<T>(known->second));
+    const LabelValues key = key_for(values);
     if (series_.size() < MetricRegistry::most_series || series_.contains(key)) {
       return change(std::get<T>(series_for(key)));
     }

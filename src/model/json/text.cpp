@@ -118,6 +118,7 @@ void append_json_tree(std::string& out, const Json& tree, const FieldPath& path)
 
 std::string dump_json(const Json& tree) {
   std::string text;
+  text.reserve(256);
   append_json_tree(text, tree, FieldPath{});
   return text;
 }

@@ -1,8 +1,16 @@
 #include "net/link/loop_thread.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 namespace skeg::detail {
+namespace {
+
+constexpr std::chrono::nanoseconds short_rest = std::chrono::milliseconds{1};
+constexpr std::chrono::milliseconds gathering_time{3};
+constexpr int rests_in_average = 8;
+
+}  // namespace
 
 void LoopThread::Task::wake_locked() {
   if (stopped_ || std::exchange(ready_, true)) return;
@@ -33,7 +41,7 @@ void LoopThread::run(const std::stop_token& stop) {
                                    }};
   const std::lock_guard held{*loop_};
   while (!stop.stop_requested()) {
-    loop_->wait(waiter_, timed_.empty() ? Instant::max() : timed_.begin()->first);
+    await_work(stop);
     for (const Instant time = now(); !timed_.empty() && timed_.begin()->first <= time;) {
       Task& task = *timed_.begin()->second;
       schedule(task, Instant::max());
@@ -42,6 +50,23 @@ void LoopThread::run(const std::stop_token& stop) {
     // One that is woken meanwhile waits for the next round.
     for (std::size_t left = ready_.size(); left > 0 && !ready_.empty() && !stop.stop_requested(); --left) run_next();
   }
+}
+
+// A wake-up costs more than a small event does, so under a steady stream of those the thread lets some gather.
+void LoopThread::await_work(const std::stop_token& stop) {
+  const auto due = [this] { return timed_.empty() ? Instant::max() : timed_.begin()->first; };
+  if (ready_.empty() && usual_rest_ < short_rest) {
+    loop_->wait(waiter_, {});
+    if (!ready_.empty() || due() <= now() || stop.stop_requested()) return;
+    loop_->unlock();
+    std::this_thread::sleep_for(gathering_time);
+    loop_->lock();
+  }
+  const bool may_rest = ready_.empty();
+  const Instant start = now();
+  loop_->wait(waiter_, due());
+  if (may_rest)
+    usual_rest_ += (std::min(now() - start, rests_in_average * short_rest) - usual_rest_) / rests_in_average;
 }
 
 void LoopThread::run_next() {

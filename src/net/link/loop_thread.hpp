@@ -46,6 +46,7 @@ class LoopThread {
 
  private:
   void run(const std::stop_token& stop);
+  void await_work(const std::stop_token& stop);
   void run_next();
   void schedule(Task& task, Instant due);
 
@@ -54,6 +55,7 @@ class LoopThread {
   std::deque<Task*> ready_;
   std::set<std::pair<Instant, Task*>> timed_;
   Task* running_ = nullptr;
+  std::chrono::nanoseconds usual_rest_ = std::chrono::milliseconds{100};  // How long it waits for work, on average.
   std::condition_variable_any has_run_;
   std::jthread thread_;
 };

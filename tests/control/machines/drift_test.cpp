@@ -4,6 +4,9 @@
 
 #include <gtest/gtest.h>
 
+#include <skeg/model/codec.hpp>
+#include <skeg/model/object.hpp>
+
 namespace skeg::detail {
 namespace {
 
@@ -48,7 +51,10 @@ TEST(Drift, AnEmptyObjectThatWasReplacedIsNotCovered) {
 }
 
 TEST(Drift, TheContentHashIgnoresStatusBookkeepingAndOtherPeoplesLabels) {
-  const auto hash = [](const char* patch) { return content_hash(applied_with(patch), applied); };
+  const auto hash = [](const char* patch) {
+    const auto live = decode<Object>(applied_with(patch));
+    return content_hash(Object::skeg_type, &live, applied);
+  };
   EXPECT_EQ(hash(R"({"status": {"a": 1}, "metadata": {"resourceVersion": "9", "labels": {"b": "c"}}})"), hash("{}"));
   EXPECT_NE(hash(R"({"metadata": {"labels": {"app": null}}})"), hash("{}"));
   EXPECT_NE(hash(R"({"metadata": {"ownerReferences": [{"uid": "u"}]}})"), hash("{}"));

@@ -7,7 +7,9 @@
 #include <skeg/control/sha256.hpp>
 #include <skeg/model/detail/codec.hpp>
 #include <skeg/model/json_fields.hpp>
+#include <skeg/model/object.hpp>
 
+#include "model/json/encode.hpp"
 #include "support/text/json.hpp"
 
 namespace skeg::detail {
@@ -46,8 +48,8 @@ std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   return hash ^ (hash >> 31U);
 }
 
-std::uint64_t mix_text(std::uint64_t hash, const std::string& text) {
-  return mix(hash, std::hash<std::string>{}(text));
+std::uint64_t mix_text(std::uint64_t hash, std::string_view text) {
+  return mix(hash, std::hash<std::string_view>{}(text));
 }
 
 std::uint64_t mix_in(std::uint64_t hash, const Json& value) {
@@ -86,17 +88,27 @@ bool covers(const Json& live, const Json& wanted) {
 
 std::size_t json_hash(const Json& value) { return mix_in(0, value); }
 
-std::size_t content_hash(const Json& live, const Json& wanted) {
+std::size_t content_hash(const Type& type, const void* live, const Json& wanted) {
   std::size_t hash = 0;
-  for (const auto& [name, value] : live.items()) {
-    if (name != "status" && name != "metadata") hash = mix_in(mix_text(hash, name), value);
+  const auto counts = [](std::string_view name) { return name != "status" && name != "metadata"; };
+  for (const Field& field : type.layout().fields) {
+    if (counts(field.name) && !is_empty_value(*field.type, field.in(live)))
+      hash = mix_text(mix_text(hash, field.name), encode_text(*field.type, field.in(live)));
   }
-  const Json& metadata = member(live, "metadata");
-  for (const char* name : {"ownerReferences", "finalizers"}) hash = mix_in(hash, member(metadata, name));
+  if (&type == &Object::skeg_type) {
+    for (const auto& [name, value] : static_cast<const Object*>(live)->fields.items()) {
+      if (counts(name)) hash = mix_in(mix_text(hash, name), value);
+    }
+  }
+  const ObjectMeta& metadata = metadata_of(type, live);
+  for (const OwnerReference& owner : metadata.ownerReferences)
+    hash = mix_text(hash, encode_text(type_of<OwnerReference>(), &owner));
+  for (const std::string& finalizer : metadata.finalizers) hash = mix_text(hash, finalizer);
   // Other controllers add labels and annotations all the time, and each key has an owner of its own.
-  for (const char* name : {"labels", "annotations"}) {
+  for (const auto& [name, stored] : {std::pair{"labels", &metadata.labels}, {"annotations", &metadata.annotations}}) {
     for (const auto& [key, value] : member(member(wanted, "metadata"), name).items()) {
-      hash = mix_in(mix_text(hash, key), member(member(metadata, name), key));
+      const auto found = stored->find(key);
+      hash = found == stored->end() ? mix(hash, 0) : mix_text(hash, found->second);
     }
   }
   return hash;

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include <skeg/model/detail/type.hpp>
 #include <skeg/model/json.hpp>
 
 // Comparisons between an object as it was applied and as it is live, made without its managed fields.
@@ -19,7 +20,7 @@ bool covers(const Json& live, const Json& wanted);
 std::size_t json_hash(const Json& value);
 
 /// A hash of all in `live` that applying `wanted` could change.
-std::size_t content_hash(const Json& live, const Json& wanted);
+std::size_t content_hash(const Type& type, const void* live, const Json& wanted);
 
 /// Whether two versions of an object differ in nothing but status and the server's bookkeeping.
 bool same_content(const Json& a, const Json& b);

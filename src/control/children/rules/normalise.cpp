@@ -164,6 +164,12 @@ std::vector<std::string> paths_in_body(std::vector<std::string> paths, const Res
   return paths;
 }
 
+bool has_mirrored_fields(const Resource& resource) {
+  bool has_them = false;
+  for_each_fact(resource, Trait::pod_spec, [&](std::string_view) { has_them = true; });
+  return has_them;
+}
+
 void add_mirrored_fields(Json& body, const Resource& resource, const Json& live) {
   for_each_fact(resource, Trait::pod_spec, [&](std::string_view path) {
     visit_at(body, path, [&](Json& pod) {

@@ -20,6 +20,7 @@ std::vector<std::string> paths_in_body(std::vector<std::string> paths, const Res
 /// The server copies each of a Pod's two fields for its account into the other, so one that is dropped or changed alone
 /// comes back. This sets both, or clears the one that `live` would keep.
 void add_mirrored_fields(Json& body, const Resource& resource, const Json& live);
+bool has_mirrored_fields(const Resource& resource);
 
 /// Whether `body` has an empty list where `live` has items, other than one whose emptiness denies something.
 bool has_filled_placeholders(const Json& body, const Resource& resource, const Json& live);
