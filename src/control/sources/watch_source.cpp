@@ -68,6 +68,7 @@ void WatchSource::begin_list() {
 void WatchSource::end_list(std::vector<RecordPtr> records, std::string version) {
   change([&](Engine& engine) {
     const bool was_unserved = engine.sources().at(id).standing() == Standing::unserved;
+    if (is_kind_missing(error)) error = nullptr;
     engine.end_list(id, std::move(records), std::move(version), now());
     if (was_unserved) wake_unserved_siblings(engine);
     hub_.progressed_.notify_all();
