@@ -48,7 +48,7 @@ ManualOperator::ManualOperator(const Operator& op, const Client& client, Client 
                     .fingerprinter = {.key = [](const std::stop_token&) { return std::string(32, 't'); },
                                       .nameless_namespace = client.default_namespace()},
                     .watch = {.streaming = false, .backoff = {10ms, 1s}},
-                    .times = {.patience = options.timeout, .quiet = {}}}) {
+                    .limits = {.patience = options.timeout, .quiet = {}, .doubt = {}}}) {
   for (const auto& action : spec_.start_actions) action(client.with_field_manager(spec_.name));
   controllers_.start([] {});
   controllers_.await_synced({});

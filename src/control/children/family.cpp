@@ -11,25 +11,41 @@
 namespace skeg::detail {
 namespace {
 
-// Objects outlive the API version that they were made in.
-std::optional<Resource> served_form(const Client& client, const std::string& api_version, const std::string& kind) {
-  try {
-    return client.resolve(api_version, kind);
-  } catch (const ApiError& error) {
-    if (!error.kind_missing()) throw;
+/// Finds the kinds that an owner's notes name. However many are not served, that costs one discovery.
+class NotedKinds {
+ public:
+  explicit NotedKinds(const Client& client) : client_(client) {}
+
+  std::optional<Resource> served_form(const std::string& api_version, const std::string& kind) {
+    try {
+      if (!served_) return client_.resolve(api_version, kind);
+    } catch (const ApiError& error) {
+      if (!error.kind_missing()) throw;
+      served_ = client_.discover();
+    }
+    std::optional<Resource> found;
+    for (const Resource& other : *served_) {
+      if (other.kind != kind) continue;
+      if (other.api_version() == api_version) return other;
+      // Objects outlive the API version that they were made in.
+      if (!found && api_version.starts_with(other.group + "/")) found = other;
+    }
+    return found;
   }
-  for (Resource& other : client.discover()) {
-    if (other.kind == kind && api_version.starts_with(other.group + "/")) return std::move(other);
-  }
-  return std::nullopt;
-}
+
+ private:
+  const Client& client_;
+  std::optional<std::vector<Resource>> served_;
+};
 
 /// In another cluster, the noted places with their kinds, apart from those that are no longer served.
 std::vector<std::pair<Place, Resource>> served_places(const Writing& writing) {
   std::vector<std::pair<Place, Resource>> found;
-  for (Place& place : places_of(writing.owner)) {
-    if (place.cluster != writing.reader.cluster()) continue;
-    if (auto resource = served_form(writing.client(), place.api_version, place.kind))
+  if (!writing.is_elsewhere()) return found;
+  NotedKinds kinds(writing.client());
+  for (Place& place : places_of(writing.owner, writing.reader.cluster())) {
+    auto resource = kinds.served_form(place.api_version, place.kind);
+    if (resource && resource->namespaced != place.namespace_.empty())
       found.emplace_back(std::move(place), std::move(*resource));
   }
   return found;
@@ -160,10 +176,11 @@ void settle_lost_references(const Writing& own, const Binding& binding, const st
 
 std::vector<Resource> untyped_child_kinds(Primary& owner, const Client& client) {
   std::vector<Resource> kinds;
+  NotedKinds noted(client);
   for (const std::string& entry : notes_of(owner)[kinds_annotation(owner.spec.name)]) {
     const std::size_t slash = entry.rfind('/');
     if (slash == std::string::npos) continue;
-    std::optional<Resource> resource = served_form(client, entry.substr(0, slash), entry.substr(slash + 1));
+    std::optional<Resource> resource = noted.served_form(entry.substr(0, slash), entry.substr(slash + 1));
     if (resource && std::ranges::count(kinds, *resource) == 0) kinds.push_back(std::move(*resource));
   }
   return kinds;
@@ -204,7 +221,9 @@ void prune_children(const Writing& writing) {
   for (const auto& [place, resource] : served_places(writing)) {
     const auto is_from_then = [&uid = place.owner_uid](const RecordPtr& child) { return child->owner_uid() == uid; };
     const Binding& binding = writing.reader.metadata_binding(resource, {place.namespace_});
-    if (std::ranges::none_of(children_in(writing, binding, ""), is_from_then)) forget_place(writing.owner, place);
+    if (std::ranges::none_of(children_in(writing, binding, ""), is_from_then) &&
+        !writing.reader.shortfall().is_in_doubt())
+      forget_place(writing.owner, place);
   }
 }
 

@@ -29,9 +29,8 @@ Parent parent_of(const Writing& writing) {
   Parent parent = parent_of(writing.owner);
   if (!writing.is_elsewhere()) return parent;
   parent.earlier_uids.emplace();
-  for (Place& place : places_of(writing.owner)) {
-    if (place.cluster == writing.reader.cluster()) parent.earlier_uids->insert(std::move(place.owner_uid));
-  }
+  for (Place& place : places_of(writing.owner, writing.reader.cluster()))
+    parent.earlier_uids->insert(std::move(place.owner_uid));
   return parent;
 }
 

@@ -66,7 +66,8 @@ void Engine::begin_list(const SourceId& source) {
   state.store.begin_list();
 }
 
-void Engine::end_list(const SourceId& source, std::vector<RecordPtr> records, std::string version, Instant now) {
+void Engine::end_list(const SourceId& source, std::vector<RecordPtr> records, std::string version, Instant now,
+                      bool is_home) {
   Store::Listed listed;
   change_source(source, now, [&](SourceState& state) {
     state.last_list_ended = state.lists_begun;
@@ -80,8 +81,10 @@ void Engine::end_list(const SourceId& source, std::vector<RecordPtr> records, st
   }
   if (!versions_reused) return;
   // Nothing that rests on comparing versions can be trusted any more.
-  for (ControllerState& controller : controllers_) controller.memories.clear();
-  for (const Subject& subject : subjects()) wake(subject, Lane::backlog, {Cause::Kind::listed}, now);
+  for (const Subject& subject : is_home ? subjects() : tracker_.readers_of(source.cache)) {
+    controllers_[subject.controller].memories.erase(subject.key);
+    wake(subject, Lane::backlog, {Cause::Kind::listed}, now);
+  }
 }
 
 void Engine::set_health(const SourceId& source, Freshness freshness, Trouble trouble, Instant now) {
@@ -188,7 +191,9 @@ bool Engine::has_startable() const {
 bool Engine::can_work() const {
   return controllers_.empty() || std::ranges::any_of(controllers_, [&](const ControllerState& controller) {
            const auto own = sources_.of(controller.policy.primary);
-           return own.empty() || std::ranges::any_of(own | std::views::values, &SourceState::is_live);
+           return own.empty() || std::ranges::any_of(own | std::views::values, [](const SourceState& source) {
+                    return source.is_live() || source.standing() == Standing::loading;
+                  });
          });
 }
 

@@ -78,7 +78,9 @@ class Engine {
   void observe_deletion(const SourceId& source, const Observation& observation, Instant now);
   void observe_bookmark(const SourceId& source, std::string version);
   void begin_list(const SourceId& source);
-  void end_list(const SourceId& source, std::vector<RecordPtr> records, std::string version, Instant now);
+  /// If the list shows a restore, every object starts afresh, or only the source's readers unless it `is_home`.
+  void end_list(const SourceId& source, std::vector<RecordPtr> records, std::string version, Instant now,
+                bool is_home = true);
   void set_health(const SourceId& source, Freshness freshness, Trouble trouble, Instant now);
 
   /// Wakes those whom the source holds up, so that they can give its new reason.
@@ -114,7 +116,7 @@ class Engine {
   /// How many passes of a controller wait for a worker. `take` parks those whose objects' source is not live.
   std::size_t startable(ControllerId controller) const;
   bool has_startable() const;
-  /// False if there are objects to watch, but no controller could start a pass of any.
+  /// False if there are objects to watch, but every source of them is broken. A slow list is not.
   bool can_work() const;
   std::optional<Dispatch> take(ControllerId controller, Instant now);
 

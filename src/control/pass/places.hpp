@@ -25,8 +25,9 @@ struct Place {
 
 bool is_cluster_name(std::string_view name);
 
-/// Notes that are not well formed are left out.
-std::vector<Place> places_of(Primary& owner);
+/// Those in one cluster, or in all. Notes that are not well formed are left out. Throws `UsageError` for too many,
+/// since the owner's author can write them, and each costs a watch.
+std::vector<Place> places_of(Primary& owner, const std::string& cluster = {});
 
 std::set<std::string> clusters_with_children(Primary& owner);
 

@@ -89,7 +89,8 @@ Demand Reader::demand_for(const Binding& binding, bool is_optional) const {
           .cache = *binding.cache,
           .stop = stop_token_of(client_),
           .is_declared = binding.use != nullptr || &binding == &bindings().primary(),
-          .is_optional = is_optional};
+          .is_optional = is_optional,
+          .in_doubt_until = &tracking_.shortfall.in_doubt_until};
 }
 
 template <class Read>
@@ -97,7 +98,7 @@ auto Reader::noting_hold_up(Read read) const {
   try {
     return read();
   } catch (const NotReady&) {
-    tracking_.was_held_up = true;
+    tracking_.shortfall.was_held_up = true;
     throw;
   }
 }

@@ -22,6 +22,15 @@ struct Purpose {
   bool lists = false;
 };
 
+/// What a pass could not find out.
+struct Shortfall {
+  bool was_held_up = false;  ///< A read has thrown, because a source or a cluster was not ready.
+  Instant in_doubt_until{};  ///< It was told that a kind is not served, which may prove wrong until then.
+  Instant started = now();
+
+  bool is_in_doubt() const { return in_doubt_until > started; }
+};
+
 /// One identity's tracked reads within a pass: each makes the pass depend on what it gave.
 class Reader {
  public:
@@ -34,7 +43,7 @@ class Reader {
     WriteGuard& guard;
     Redactor& redactor;
     std::vector<std::string>& shown;  ///< For the pass's report.
-    bool& was_held_up;                ///< A read has thrown, because a source was not ready.
+    Shortfall& shortfall;
   };
 
   /// With `live`, reads go to the server, which checks the client's rights. `account` is empty for the operator itself.
@@ -44,6 +53,8 @@ class Reader {
   const Client& client() const { return client_; }
   bool impersonates() const { return !account_.name.empty(); }
   const Bindings& bindings() const { return tracking_.bindings; }
+
+  const Shortfall& shortfall() const { return tracking_.shortfall; }
 
   /// Empty at home.
   const std::string& cluster() const { return tracking_.cluster->name; }

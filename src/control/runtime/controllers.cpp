@@ -34,7 +34,7 @@ Controllers::Controllers(const Client& client, const std::vector<std::shared_ptr
                                                     .namespace_selector = options_.namespace_selector,
                                                     .on_namespace = options_.on_namespace,
                                                     .watch = options_.watch,
-                                                    .times = options_.times})),
+                                                    .limits = options_.limits})),
       events_(client, options_.instance) {
   for (const auto& declared : specs) {
     declared->check();

@@ -31,7 +31,7 @@ struct RuntimeOptions {
   std::vector<std::shared_ptr<Observer>> observers{};
   Fingerprinter fingerprinter{};
   ListWatch::Options watch{};
-  SourceTimes times{};
+  SourceLimits limits{};
   Selector namespace_selector{};  ///< These two are as in `HubOptions`.
   std::function<void(const std::string&, bool)> on_namespace{};
 };

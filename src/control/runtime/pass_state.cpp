@@ -62,7 +62,7 @@ PassState::PassState(const ControllerContext& controller, const Job& job, const 
       controller_(controller),
       job_(job),
       tracking_{*controller.hub, controller.bindings, controller.hub->home(), job.dispatch.subject,
-                *guard,          *redactor,           pass_report.reads,      was_held_up} {
+                *guard,          *redactor,           pass_report.reads,      shortfall} {
   guard->pin(primary.resource(), primary.key(), primary.record);
   accesses_.emplace_back(*this, tracking_, primary.client, false, Key());
 }
@@ -98,7 +98,7 @@ PassState::Elsewhere* PassState::enter(const std::string& name) {
                                                       client_for(attended(cluster).with_field_manager(spec.name), job_),
                                                       job_.dispatch.subject, write_permit_of(job_));
   const Reader::Tracking tracking{tracking_.hub, tracking_.bindings, cluster,         tracking_.subject,
-                                  *its_guard,    *redactor,          tracking_.shown, was_held_up};
+                                  *its_guard,    *redactor,          tracking_.shown, shortfall};
   return &elsewhere_.emplace(name, Elsewhere{std::move(presence), its_guard, tracking}).first->second;
 }
 
@@ -108,7 +108,7 @@ AccessState* PassState::find_cluster(const std::string& name) {
     try {
       controller_.hub->is_served({.subject = job_.dispatch.subject, .cache = *there->presence, .stop = stop}, "");
     } catch (const NotReady&) {
-      was_held_up = true;
+      shortfall.was_held_up = true;
       throw;
     }
     Client client = redactor->watching(there->guard->guarded()).with_stop_token(job_.expired.get_token());

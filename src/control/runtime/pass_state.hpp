@@ -72,7 +72,7 @@ class PassState {
   const std::stop_token stop;
   std::optional<Value> status{};  ///< What `Pass::status()` edits.
   std::optional<Value> object{};  ///< What the reconciler is given.
-  bool was_held_up = false;       ///< A source or a cluster that it needed was not ready.
+  Shortfall shortfall{};
 
  private:
   friend AccessState;

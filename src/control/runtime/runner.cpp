@@ -39,6 +39,8 @@ Result result_of(const Outcome& outcome) {
   return Result::failed;
 }
 
+Outcome in_doubt() { return waiting("SourceNotReady", "making sure that a kind which it needs is not served"); }
+
 /// The object does not fit its C++ type, which no retry can mend.
 class Unfit : public Error {
  public:
@@ -56,7 +58,7 @@ class Runner {
     try {
       if (const std::optional<Outcome> outcome = act()) conclude(*outcome);
     } catch (const NotReady& error) {
-      pass_.was_held_up ? hold_up(error) : fail(notices_.masked(error.what()));
+      pass_.shortfall.was_held_up ? hold_up(error) : fail(notices_.masked(error.what()));
     } catch (...) {
       fail(notices_.masked(current_exception_text()));
     }
@@ -191,12 +193,21 @@ class Runner {
   }
 
   void prune() {
-    if (pass_.was_held_up) return;
+    if (pass_.shortfall.was_held_up || std::ranges::none_of(pass_.accesses(), &AccessState::prunes) ||
+        awaits_certainty())
+      return;
     const bool everywhere = pass_.own().prunes;
     for (const AccessState& access : pass_.accesses()) {
       if (access.prunes && !(everywhere && access.writing.is_elsewhere())) prune_children(access.writing);
     }
     if (everywhere) in_other_clusters(prune_children);
+  }
+
+  /// Whether what the pass saw is not yet a ground for destroying anything. It then gets another when it is.
+  bool awaits_certainty() {
+    if (!pass_.shortfall.is_in_doubt()) return false;
+    pass_.timer.wake_at(pass_.timer.now() + (pass_.shortfall.in_doubt_until - now()));
+    return true;
   }
 
   /// In each where the object has children. One that fails does not keep the others from their turn.
@@ -224,6 +235,7 @@ class Runner {
     for (const auto& [name, cleanup] : spec_.finalizers) {
       if (!primary_.record->has_finalizer(name)) continue;
       Outcome outcome = call(cleanup);
+      if (outcome.is_done() && awaits_certainty()) outcome = in_doubt();
       if (!outcome.is_done()) {
         store_own_metadata(primary_, client_);
         return outcome;
@@ -236,6 +248,7 @@ class Runner {
       std::size_t remaining = remove_labelled_children(deleter());
       if (!is_orphaning(primary_))
         in_other_clusters([&](const Writing& writing) { remaining += remove_labelled_children(writing); });
+      if (awaits_certainty()) return in_doubt();
       if (remaining > 0) {
         return waiting("DeletingChildren", format("{} of its children still exist", remaining));
       }

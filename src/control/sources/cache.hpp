@@ -58,8 +58,9 @@ class WatchSource final : ReflectorSink {
   const SourceId id;
   bool is_closed = false;  ///< Its watch may deliver a little more, until it is destroyed outside the lock.
   bool has_synced = false;
-  std::exception_ptr error{};  ///< Why its watch is broken, if that is known.
-  Instant heard_at = now();    ///< When it began to wait for a list, or last got a part of one.
+  std::exception_ptr error{};              ///< Why its watch is broken, if that is known.
+  Instant heard_at = now();                ///< When it began to wait for a list, or last got a part of one.
+  std::optional<Instant> missing_since{};  ///< While the server says that it does not serve the kind.
 
  private:
   RecordPtr find(const Key& key) override;
@@ -79,7 +80,6 @@ class WatchSource final : ReflectorSink {
   Trouble trouble_in(const SourceState& state);
 
   Hub& hub_;
-  std::optional<Instant> missing_since_;
   std::unique_ptr<Reflector> reflector_;
 };
 

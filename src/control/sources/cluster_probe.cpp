@@ -55,7 +55,9 @@ Instant ClusterProbe::advance() try {
     if (const Instant due = next_question(); due > now()) return due;
     sink_->begin_list();
     // The first answer may have to wait for a plugin's credentials.
-    const std::optional<Instant> deadline = is_reachable_ ? std::optional(now() + time_to_answer) : std::nullopt;
+    asked_at_ = now();
+    const auto deadline =
+        is_reachable_ ? std::optional(asked_at_ + time_to_answer + 2 * last_answer_took_) : std::nullopt;
     request_.emplace(client_, Call{.retry = false, .deadline = deadline, .path = "/readyz"},
                      [this] { task_.wake_locked(); });
   }
@@ -81,6 +83,7 @@ void ClusterProbe::conclude(const std::exception_ptr& failure) {
   request_.reset();
   last_heard_ = now();
   is_reachable_ = !failure;
+  if (!failure) last_answer_took_ = now() - asked_at_;  // A slow cluster is not a silent one.
   failures_ = failure ? failures_ + 1 : 0;
   retry_at_ = failure ? now() + backoff_.delay(failures_, jitter()) : Instant::max();
   if (!failure) sink_->end_list({}, "");

@@ -45,6 +45,8 @@ class ClusterProbe {
   unsigned failures_ = 0;
   bool is_reachable_ = false;
   Instant retry_at_ = Instant::max();
+  Instant asked_at_{};
+  Instant::duration last_answer_took_{};
 
   std::atomic<bool> check_wanted_ = false;
   std::atomic<bool> is_attending_ = false;

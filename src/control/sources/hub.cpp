@@ -48,7 +48,11 @@ CachePtr Hub::connect(const std::string& name, const Config& config) {
   cluster->probe.emplace(cluster->client, cluster->thread, options_.watch.backoff);
   const std::scoped_lock lock(mutex_);
   CachePtr presence = known();
-  if (!presence) presences_[identity] = presence = add_cache(cluster, {});
+  if (presence) return presence;
+  if (presences_.size() >= options_.limits.most_clusters) {
+    throw Error(format("cannot connect to the cluster {}: the operator has {} others open", name, presences_.size()));
+  }
+  presences_[identity] = presence = add_cache(cluster, {});
   return presence;
 }
 
@@ -137,7 +141,7 @@ Instant Hub::close_unused() {
           cache->sources, [&](const auto& entry) { return standing_of(*entry.second) == Standing::unserved; });
       const bool is_needed = cache.use_count() > 1 || (use != in_use.end() && (use->second || !is_unserved));
       if (is_needed) cache->needed_at = now();
-      return !is_needed && (is_unserved || now() - cache->needed_at >= options_.times.linger.value());
+      return !is_needed && (is_unserved || now() - cache->needed_at >= options_.limits.linger.value());
     };
     std::set<const ClusterLink*> unused_clusters;
     // A presence comes before the other caches of its cluster, which a pass holds only while it holds that.
@@ -157,7 +161,7 @@ Instant Hub::close_unused() {
     }
   });
   for (const auto& source : closed.sources) Log().debug("no pass needs {} any more", source->str());
-  return is_any_unheld ? now() + options_.times.linger.value() / sweeps_while_lingering : Instant::max();
+  return is_any_unheld ? now() + options_.limits.linger.value() / sweeps_while_lingering : Instant::max();
 }
 
 void Hub::start(std::function<void()> on_startable) {

@@ -16,14 +16,18 @@
 
 namespace skeg::detail {
 
-/// How long sources are waited for, and kept.
-struct SourceTimes {
+/// How long sources are waited for and kept, and how many there may be.
+struct SourceLimits {
   /// A pass waits this long for a list, since most come sooner. After one wait in vain, none waits for ten times that.
   Duration patience = std::chrono::seconds{1};
   /// A list that has brought nothing for this long is no longer just loading.
   Duration quiet = std::chrono::seconds{5};
   /// A cache that no pass depends on closes after this long.
   Duration linger = std::chrono::seconds{30};
+  /// A server that is behind answers 404 for a kind that exists. Nothing is destroyed on that word for this long.
+  Duration doubt = std::chrono::seconds{10};
+  /// Each has a thread and connections.
+  std::size_t most_clusters = 1000;
 };
 
 struct HubOptions {
@@ -33,7 +37,7 @@ struct HubOptions {
   /// Hears of each namespace that the selector takes in or lets go, on the watch thread.
   std::function<void(const std::string& name, bool is_watched)> on_namespace{};
   ListWatch::Options watch{};
-  SourceTimes times{};
+  SourceLimits limits{};
 };
 
 struct SourceHealth {
@@ -53,6 +57,7 @@ struct Demand {
   std::stop_token stop{};
   bool is_declared = false;  ///< Otherwise a refusal of its watch at home is thrown as it came.
   bool is_optional = false;  ///< If the kind is not served, there are no objects. Otherwise that is an `ApiError`.
+  Instant* in_doubt_until = nullptr;  ///< Is moved on if that answer may yet prove wrong.
 };
 
 /// The caches that a controller cannot do without.
@@ -90,6 +95,7 @@ class Hub {
   const std::shared_ptr<ClusterLink>& home() const { return home_; }
 
   /// The presence of another cluster. With other credentials it is another one, so nobody reads with a stranger's.
+  /// Throws `Error` if there are too many.
   CachePtr connect(const std::string& name, const Config& config);
 
   /// At home, a scope without a namespace stands for those that are watched.

@@ -17,7 +17,7 @@ std::string cause_of(const WatchSource& source) { return source.error ? ": " + e
 }  // namespace
 
 bool Hub::is_expected_soon(const WatchSource& source) const {
-  return !source.error && now() < source.heard_at + std::max(options_.times.quiet, options_.times.patience).value();
+  return !source.error && now() < source.heard_at + std::max(options_.limits.quiet, options_.limits.patience).value();
 }
 
 /// The first source of this namespace, or of any, that is not ready after a short wait. Null if there is none.
@@ -27,6 +27,8 @@ const WatchSource* Hub::await(Lock& lock, const Demand& demand, const std::strin
     for (const auto& [id, state] : engine_.sources().within(demand.cache.id, namespace_)) {
       if (state.standing() == Standing::ready) continue;
       const WatchSource* source = demand.cache.sources.at(id.namespace_).get();
+      // Whoever may label a namespace must not stop work in the others. It counts once the operator has rights there.
+      if (namespace_.empty() && roster_ && demand.cache.follows_namespaces && status_of(source->error) == 403) continue;
       if (state.standing() != Standing::unserved) return source;
       if (unserved == nullptr) unserved = source;
     }
@@ -37,7 +39,7 @@ const WatchSource* Hub::await(Lock& lock, const Demand& demand, const std::strin
     const WatchSource* source = first_unready();
     return source == nullptr || !is_expected_soon(*source) || now() < impatient_until_ || !running_;
   };
-  const auto patience = options_.times.patience.value();
+  const auto patience = options_.limits.patience.value();
   if (!progressed_.wait_for(lock, demand.stop, patience, is_over)) {
     if (demand.stop.stop_requested()) throw Cancelled("stopped while waiting for a list");
     impatient_until_ = now() + patience * impatience_factor;
@@ -51,6 +53,8 @@ const WatchSource* Hub::await(Lock& lock, const Demand& demand, const std::strin
 void Hub::require(Lock& lock, const Demand& demand, const std::string& namespace_) {
   if (const WatchSource* source = await(lock, demand, namespace_)) {
     if (!demand.is_optional || standing_of(*source) != Standing::unserved) refuse(demand, *source);
+    if (!source->has_synced && demand.in_doubt_until != nullptr)
+      *demand.in_doubt_until = std::max(*demand.in_doubt_until, *source->missing_since + options_.limits.doubt.value());
   }
   if (!namespace_.empty() && engine_.sources().standing(demand.cache.id, namespace_) == Standing::unwatched)
     refuse_namespace(demand, namespace_);
@@ -62,7 +66,7 @@ void Hub::refuse(const Demand& demand, const WatchSource& source) {
       (is_refused && !demand.is_declared && source.cache.cluster->is_home()))
     std::rethrow_exception(source.error);
   throw NotReady(format("waiting for {}{}", source.str(), cause_of(source)),
-                 !is_refused && now() < source.heard_at + options_.times.quiet.value());
+                 !is_refused && now() < source.heard_at + options_.limits.quiet.value());
 }
 
 void Hub::refuse_namespace(const Demand& demand, const std::string& namespace_) {
@@ -117,7 +121,7 @@ bool Hub::is_served(const Demand& demand, const std::string& namespace_) {
   if (chosen == sources.end()) chosen = sources.begin();
   if (chosen == sources.end()) refuse_namespace(demand, namespace_);
   const std::string where = chosen->first;
-  require(lock, {demand.subject, demand.cache, demand.stop, demand.is_declared, true}, where);
+  require(lock, {demand.subject, demand.cache, demand.stop, demand.is_declared, true, demand.in_doubt_until}, where);
   return engine_.read_standing(demand.subject, demand.cache.id, where) == Standing::ready;
 }
 
@@ -203,7 +207,7 @@ bool Hub::catch_up(const std::stop_token& stop) {
     const auto state = engine_.sources().find(id);
     if (state == engine_.sources().end() || state->second.last_list_ended > lists_before) return true;
     const WatchSource& source = *caches_.at(id.cache)->sources.at(id.namespace_);
-    if (state->second.is_live() && now() < source.heard_at + options_.times.patience.value()) return false;
+    if (state->second.is_live() && now() < source.heard_at + options_.limits.patience.value()) return false;
     engine_.await_list(id, lists_before, now());  // It holds up its own readers, and nobody else.
     return true;
   };

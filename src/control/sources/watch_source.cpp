@@ -11,9 +11,6 @@ namespace {
 constexpr std::chrono::seconds poll_for_kind{2};
 constexpr std::chrono::minutes pause_of_siblings{5};
 
-// Deleting a CRD deletes its objects first, so with objects left a 404 may come from a server that is behind.
-constexpr std::chrono::seconds time_to_believe_404{10};
-
 }  // namespace
 
 WatchSource::WatchSource(Hub& hub, Cache& its_cache, std::string namespace_)
@@ -69,7 +66,7 @@ void WatchSource::end_list(std::vector<RecordPtr> records, std::string version) 
   change([&](Engine& engine) {
     const bool was_unserved = engine.sources().at(id).standing() == Standing::unserved;
     if (is_kind_missing(error)) error = nullptr;
-    engine.end_list(id, std::move(records), std::move(version), now());
+    engine.end_list(id, std::move(records), std::move(version), now(), cache.cluster->is_home());
     if (was_unserved) wake_unserved_siblings(engine);
     hub_.progressed_.notify_all();
   });
@@ -101,7 +98,10 @@ void WatchSource::report(const Freshness& freshness, const std::exception_ptr& f
       engine.publish_standing(id, now());
     if (failure || !freshness.broken) error = failure;
     engine.set_health(id, freshness, trouble_in(state), now());
-    if (failure && cache.is_presence()) engine.await_list(id, state.lists_begun, now());
+    // The empty list that stands for a namespace that has gone holds only until it is back.
+    const bool is_back =
+        status_of(failure) == 403 && state.store.cursor().empty() && state.last_list_ended < state.lists_begun;
+    if (is_back || (failure && cache.is_presence())) engine.await_list(id, state.lists_begun, now());
     if (before == Standing::ready && state.standing() != before) heard_at = now();
     if (before == Standing::unserved && state.standing() != before) wake_unserved_siblings(engine);
     has_synced |= state.is_live();
@@ -111,11 +111,12 @@ void WatchSource::report(const Freshness& freshness, const std::exception_ptr& f
 
 Trouble WatchSource::trouble_in(const SourceState& state) {
   if (!is_kind_missing(error)) {
-    missing_since_.reset();
+    missing_since.reset();
     return error ? Trouble::failure : Trouble::none;
   }
-  missing_since_ = missing_since_.value_or(now());
-  const bool is_certain = state.store.size() == 0 || now() - *missing_since_ >= time_to_believe_404;
+  missing_since = missing_since.value_or(now());
+  // Deleting a CRD deletes its objects first, so with objects left the server may only be behind.
+  const bool is_certain = state.store.size() == 0 || now() - *missing_since >= hub_.options_.limits.doubt.value();
   return is_certain ? Trouble::kind_missing : Trouble::failure;
 }
 

@@ -78,7 +78,7 @@ Fleet::Fleet()
     : hub(hub_cluster().client().in(hub_cluster().make_namespace())),
       spoke(spoke_beside(hub)),
       options{.namespaces = {hub.default_namespace()}, .instance = "fleet", .watch = {.backoff = {50ms, 500ms}}} {
-  options.times.quiet = {};  // So that an outage shows in the status at once.
+  options.limits.quiet = {};  // So that an outage shows in the status at once.
   register_cluster(hub, "eu", spoke_cluster().config());
   set_log_level(LogLevel::debug);
   set_log_sink([this](const LogRecord& record) {

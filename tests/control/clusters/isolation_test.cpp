@@ -28,7 +28,7 @@ std::ptrdiff_t count_of(const std::filesystem::path& folder) {
 }
 
 TEST_F(SpokeIsolation, RotatedCredentialsTakeEffectAndTheOldOnesAreDropped) {
-  options.times.linger = 100ms;
+  options.limits.linger = 100ms;
   register_cluster(hub, "eu", confined_account(spoke, "old"));
   create("a");
   start();
@@ -48,7 +48,7 @@ TEST_F(SpokeIsolation, RotatedCredentialsTakeEffectAndTheOldOnesAreDropped) {
 }
 
 TEST_F(SpokeIsolation, UnusedClustersGiveBackTheirConnectionsAndThreads) {
-  options.times.linger = 100ms;
+  options.limits.linger = 100ms;
   options.workers = 1;
   start();
   const auto use_and_drop = [&](const std::vector<std::string>& clusters) {
@@ -137,7 +137,7 @@ TEST_F(SpokeIsolation, AClusterThatNeverAnsweredHoldsUpOnlyItsOwnObjects) {
   relay.freeze_all();
   register_cluster(hub, "far", relay.config());
   options.workers = 1;
-  options.times.patience = 100ms;
+  options.limits.patience = 100ms;
   create("a", {"far"});
   start();
   EXPECT_TRUE(reports("a", "SourceNotReady", "waiting for the cluster far"));

@@ -63,6 +63,24 @@ TEST_F(SourcesTest, CanWorkUntilEverySourceOfItsOwnKindIsBroken) {
   EXPECT_TRUE(engine.can_work()) << "with no namespace there is no work to fail at";
 }
 
+TEST_F(SourcesTest, CanWorkWhileAListIsOnlySlow) {
+  fail(east);
+  engine.await_list(west, 1000, time);
+  EXPECT_TRUE(engine.can_work());
+}
+
+TEST_F(SourcesTest, ARestoreOfAnotherClusterWakesOnlyItsReaders) {
+  drain();
+  for (const auto& [version, is_home] : {std::pair{"9", true}, {"8", false}}) {
+    engine.begin_list(themes);
+    engine.end_list(themes, {}, version, time, is_home);
+  }
+  EXPECT_THAT(drain(), IsEmpty());
+  engine.begin_list(themes);
+  engine.end_list(themes, {}, "7", time);
+  EXPECT_THAT(drain(), ::testing::SizeIs(2));
+}
+
 TEST_F(SourcesTest, AListedSourceStaysReadableWhileItIsBroken) {
   fail(themes);
   EXPECT_EQ(standing(themes), Standing::failing);

@@ -19,7 +19,7 @@ struct Extra {
 
 class Sources : public Rig {
  protected:
-  Sources() { options.times = {.patience = 200ms, .quiet = 500ms, .linger = 600ms}; }
+  Sources() { options.limits = {.patience = 200ms, .quiet = 500ms, .linger = 600ms}; }
 
   bool is_open(const std::string& name) const {
     return std::ranges::any_of(runtime->source_health(),
@@ -57,7 +57,7 @@ TEST_F(Sources, OneThatFailsHoldsUpOnlyItsReadersWhichSayWhyAndAreWoken) {
 }
 
 TEST_F(Sources, ASlowListFreesTheWorkerAndChangesNoStatus) {
-  options.times.quiet = 1h;
+  options.limits.quiet = 1h;
   control<Thing>([](const Thing& thing, Pass<Thing>& pass) {
     if (!thing.spec.ref.empty()) pass.get_metadata<Service>(thing.spec.ref);
     return echo(thing, pass);
@@ -192,6 +192,44 @@ TEST_F(Sources, A404IsNotBelievedAtOnceWhileTheKindHasObjects) {
   behind.release();
   settle();
   EXPECT_EQ(passes("a").size(), 1U);
+}
+
+TEST_F(Sources, NothingIsPrunedOnA404ThatMayProveWrong) {
+  control<Thing>([](const Thing& thing, Pass<Thing>& pass) {
+    pass.status().seen = pass.serves<Secret>() ? "served" : "not served";
+    if (pass.serves<Secret>()) pass.apply(config_map("a", thing.spec.value));
+    pass.prune();
+    return done();
+  })
+      .reads<Secret>({.optional = true})
+      .owns<ConfigMap>();
+  create("a", {.value = "1"});
+  start();
+  ASSERT_TRUE(sees("a", "served"));
+  relay.inject_status(on("secrets"), {.code = 404, .message = "the server could not find the requested resource"},
+                      Times::always);
+  options.limits.doubt = 1h;
+  start();
+  ASSERT_TRUE(sees("a", "not served"));
+  EXPECT_EQ(config_value("a"), "1");
+  options.limits.doubt = 300ms;
+  start();
+  EXPECT_TRUE(eventually([&] { return config_value("a") == "absent"; }));
+}
+
+TEST_F(Sources, OnlySoManyOtherClustersAreOpenAtOnce) {
+  options.limits.most_clusters = 1;
+  control<Thing>([](const Thing& thing, Pass<Thing>& pass) {
+    pass.cluster(thing.metadata.name);
+    return done();
+  }).clusters([](const Thing&, Pass<Thing>&, const std::string&) { return std::optional(cluster().config()); });
+  create("first");
+  start();
+  ASSERT_TRUE(becomes_ready("first"));
+  create("second");
+  ASSERT_TRUE(reports("second", "has 1 others open"));
+  admin.remove<Thing>("first");
+  EXPECT_TRUE(becomes_ready("second"));
 }
 
 TEST_F(Sources, AfterAnOutageOnlyMetadataIsListed) {

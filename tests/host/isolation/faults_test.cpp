@@ -72,25 +72,11 @@ TEST_F(Isolation, ACleanupWaitsForANamespaceThatExistsAndIsForbidden) {
   admin.remove<Crate>({a, "spread"});
   ASSERT_NO_THROW(start());
   ASSERT_TRUE(is_served(a));
-  ASSERT_TRUE(eventually([&] {
-    const Crate crate = admin.get<Crate>({a, "spread"}).value();
-    return crate.status.conditions.find("Ready")->message.starts_with("waiting for configmaps in " + b + ": ");
-  }));
+  ASSERT_TRUE(reports(a, "spread", "waiting for configmaps in " + b + ": "));
   denial.release();
   EXPECT_TRUE(goes(a, "spread"));
   EXPECT_FALSE(admin.get<ConfigMap>({b, "spread"}));
 }
-
-class WithEveryRight : public Isolation {
- protected:
-  WithEveryRight() {
-    options.config = open_relay.config();
-    options.watch_namespaces = {home};
-  }
-  ~WithEveryRight() override { running.reset(); }
-
-  testing::Relay open_relay{cluster().config()};
-};
 
 TEST_F(WithEveryRight, TheWatchOfAKindThatHasGoneCloses) {
   cluster().kubectl({"apply", "-f", "-"}, crd_of<Passing>().dump());

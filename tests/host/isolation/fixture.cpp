@@ -70,6 +70,14 @@ bool Isolation::goes(const std::string& namespace_, const std::string& name) con
   return eventually([&] { return !admin.get<Crate>({namespace_, name}); });
 }
 
+bool Isolation::reports(const std::string& namespace_, const std::string& name, const std::string& text) const {
+  return eventually([&] {
+    const Crate crate = admin.get<Crate>({namespace_, name}).value();
+    const Condition* ready = crate.status.conditions.find("Ready");
+    return ready != nullptr && ready->message.find(text) != std::string::npos;
+  });
+}
+
 void Isolation::delete_namespace(const std::string& name) const {
   admin.remove<Namespace>(name);
   ASSERT_TRUE(eventually([&] { return !admin.get<Namespace>(name); }, 1min));

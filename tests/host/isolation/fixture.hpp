@@ -56,6 +56,8 @@ class Isolation : public ::testing::Test {
   void put(const std::string& namespace_, const std::string& name, CrateSpec spec) const;
   [[nodiscard]] bool is_served(const std::string& namespace_, const std::string& name = "c");
   [[nodiscard]] bool goes(const std::string& namespace_, const std::string& name) const;
+  /// In the message of its condition Ready.
+  [[nodiscard]] bool reports(const std::string& namespace_, const std::string& name, const std::string& text) const;
   void delete_namespace(const std::string& name) const;
 
   std::string log() const;
@@ -75,6 +77,17 @@ class Isolation : public ::testing::Test {
   mutable std::mutex mutex_;
   std::string log_;
   int edits_ = 0;
+};
+
+class WithEveryRight : public Isolation {
+ protected:
+  WithEveryRight() {
+    options.config = open_relay.config();
+    options.watch_namespaces = {home};
+  }
+  ~WithEveryRight() override { running.reset(); }
+
+  testing::Relay open_relay{cluster().config()};
 };
 
 }  // namespace skeg::test

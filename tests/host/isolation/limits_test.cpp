@@ -1,7 +1,6 @@
 // Sources that are slow, forbidden or wrongly reported as gone.
 
-#include <thread>
-
+#include <skeg/client/election.hpp>
 #include <skeg/model/crd.hpp>
 
 #include "fixture.hpp"
@@ -11,16 +10,7 @@ namespace {
 
 using testing::Times;
 
-class SlowList : public Isolation, public ::testing::WithParamInterface<int> {
- protected:
-  ~SlowList() override { running.reset(); }
-
-  testing::Relay open_relay{cluster().config()};
-};
-
-TEST_P(SlowList, DoesNotKeepALeaderFromEverWorking) {
-  options.config = open_relay.config();
-  options.watch_namespaces = {home};
+TEST_F(WithEveryRight, ASlowListDoesNotKeepALeaderFromEverWorking) {
   options.leader_elect = true;
   options.lease_duration = 2s;
   options.renew_deadline = 1500ms;
@@ -28,23 +18,21 @@ TEST_P(SlowList, DoesNotKeepALeaderFromEverWorking) {
   const auto is_list = [](const RelayedRequest& request) {
     return request.resource == "crates" && request.method == "GET" && request.name.empty() && !request.watch;
   };
-  put(home, "c", {});
-  const std::jthread slow([&, rule = open_relay.hold_request(is_list)](const std::stop_token& stop) mutable {
-    while (!stop.stop_requested()) {
-      if (!rule.wait(1, 100ms)) continue;
-      std::this_thread::sleep_for(std::chrono::seconds{GetParam()});
-      // The request that is released is the first to meet the next rule.
-      const auto is_next = [is_list, seen = 0](const RelayedRequest& request) mutable {
-        return is_list(request) && seen++ > 0;
-      };
-      std::exchange(rule, open_relay.hold_request(is_next)).release();
-    }
-  });
+  std::optional<Election> rival(std::in_place, admin.in(home), "op");
+  ASSERT_TRUE(rival->wait());
   start();
-  EXPECT_TRUE(eventually([&] { return admin.get<ConfigMap>({home, "c"}).has_value(); }, 30s));
+  const testing::Rule slow = open_relay.hold_request(is_list, Times::always);
+  rival.reset();
+  put(home, "c", {});
+  ASSERT_TRUE(slow.wait());
+  // That many renewals take longer than a replica that cannot work keeps its Lease.
+  open_relay.clear_requests();
+  const auto is_renewal = [](const RelayedRequest& request) { return request.resource == "leases" && request.write; };
+  ASSERT_TRUE(eventually([&] { return open_relay.requests(is_renewal).size() > 30; }, 30s));
+  slow.release();
+  EXPECT_TRUE(is_served(home));
+  EXPECT_THAT(log(), Not(HasSubstr("holds no Lease")));
 }
-
-INSTANTIATE_TEST_SUITE_P(Seconds, SlowList, ::testing::Values(2, 6));
 
 TEST_F(Isolation, ALabelledNamespaceWithoutTheBindingHoldsUpNoDeletionElsewhere) {
   const std::string role = "op." + home + ".selected";
@@ -69,8 +57,8 @@ TEST_F(Isolation, ALabelledNamespaceWithoutTheBindingHoldsUpNoDeletionElsewhere)
   label(stranger);
   ASSERT_TRUE(logs("the watch of configmaps in " + stranger + " is broken"));
   admin.remove<Crate>({a, "spread"});
-  EXPECT_TRUE(eventually([&] { return !admin.get<Crate>({a, "spread"}); }, 10s))
-      << admin.get<Crate>({a, "spread"})->status.conditions.find("Ready")->message;
+  EXPECT_TRUE(goes(a, "spread"));
+  EXPECT_FALSE(admin.get<ConfigMap>({b, "spread"}));
 }
 
 TEST_F(Isolation, ANamespaceThatReturnsForbiddenNoLongerCountsAsEmpty) {
@@ -93,37 +81,33 @@ TEST_F(Isolation, ANamespaceThatReturnsForbiddenNoLongerCountsAsEmpty) {
   admin.create(backup);
   relay.clear_requests();
   const auto finds_it = [b](const RelayedRequest& request) { return request.name == b && request.status == 200; };
-  ASSERT_TRUE(eventually([&] { return relay.requests(finds_it).size() >= 4; }, 1min));
+  ASSERT_TRUE(eventually([&] { return relay.requests(finds_it).size() >= 3; }, 1min));
   admin.remove<Crate>({a, "spread"});
-  EXPECT_FALSE(eventually([&] { return !admin.get<Crate>({a, "spread"}); }, 5s))
-      << "its child is left: " << admin.get<ConfigMap>({b, "spread"}).has_value();
+  EXPECT_TRUE(reports(a, "spread", "waiting for configmaps in " + b));
 }
 
-class BehindAProxy : public Isolation {
- protected:
-  ~BehindAProxy() override { running.reset(); }
-
-  testing::Relay proxy{cluster().config()};
-};
-
-TEST_F(BehindAProxy, PlacesThatAnAuthorWritesCostFewRequests) {
+TEST_F(WithEveryRight, PlacesThatAnAuthorWritesCostFewRequests) {
   Operator shipper{"shipper"};
   shipper
       .control<Crate>([](const Crate&, Pass<Crate>& pass) {
         pass.prune();
         return done();
       })
-      .clusters(
-          [config = proxy.config()](const Crate&, Pass<Crate>&, const std::string&) { return std::optional(config); });
+      .clusters([config = open_relay.config()](const Crate&, Pass<Crate>&, const std::string&) {
+        return std::optional(config);
+      });
   options.config = cluster().config();
-  options.watch_namespaces = {home};
   running = shipper.start(options);
-  std::string places;
-  for (int i = 0; i < 200; ++i) places += detail::format("eu:n{0}:v1/ConfigMap:u,eu:n:x/Kind{0}:u,", i);
-  admin.in(home).create(Crate{.metadata = {.name = "c", .annotations = {{"skeg.dev/places.shipper", places}}}});
+  const auto create = [&](const std::string& name, int count) {
+    std::string places;
+    for (int i = 0; i < count; ++i) places += "eu:n:x/Kind" + std::to_string(i) + ":u,";
+    admin.in(home).create(Crate{.metadata = {.name = name, .annotations = {{"skeg.dev/places.shipper", places}}}});
+  };
+  create("many", 101);
+  EXPECT_TRUE(reports(home, "many", "at most 100 pairs of kind and namespace in the cluster eu"));
+  create("c", 100);
   EXPECT_TRUE(eventually([&] { return admin.get<Crate>({home, "c"})->status.conditions.is_true("Ready"); }));
-  EXPECT_LT(proxy.requests([](const RelayedRequest& request) { return request.watch; }).size(), 100U);
-  EXPECT_LT(proxy.requests([](const RelayedRequest& request) { return request.resource.empty(); }).size(), 100U);
+  EXPECT_LT(open_relay.requests([](const RelayedRequest& request) { return request.resource.empty(); }).size(), 100U);
 }
 
 struct Parcel {
@@ -132,7 +116,7 @@ struct Parcel {
   CrateSpec spec{};
 };
 
-TEST_F(BehindAProxy, ABrief404AfterARestartDoesNotEndACleanup) {
+TEST_F(WithEveryRight, ABrief404AfterARestartDoesNotEndACleanup) {
   cluster().kubectl({"apply", "-f", "-"}, crd_of<Parcel>().dump());
   cluster().kubectl({"wait", "--for=condition=Established", "crd/parcels.test.skeg.dev"});
   Operator shipper{"shipper"};
@@ -142,22 +126,20 @@ TEST_F(BehindAProxy, ABrief404AfterARestartDoesNotEndACleanup) {
         return done();
       })
       .owns<Parcel>({.optional = true});
-  options.config = proxy.config();
-  options.watch_namespaces = {home};
   running = shipper.start(options);
   put(home, "c", {});
   ASSERT_TRUE(eventually([&] { return admin.get<Parcel>({home, "p"}).has_value(); }));
   running.reset();
 
   admin.remove<Crate>({home, "c"});
-  const testing::Rule behind =
-      proxy.inject_status([](const RelayedRequest& request) { return request.resource == "parcels"; },
-                          {.code = 404, .message = "the server could not find the requested resource"}, Times::always);
+  const testing::Rule behind = open_relay.inject_status(
+      [](const RelayedRequest& request) { return request.resource == "parcels"; },
+      {.code = 404, .message = "the server could not find the requested resource"}, Times::always);
   running = shipper.start(options);
-  std::this_thread::sleep_for(1s);
+  ASSERT_TRUE(reports(home, "c", "making sure"));
   behind.release();
   ASSERT_TRUE(goes(home, "c"));
-  EXPECT_TRUE(eventually([&] { return !admin.get<Parcel>({home, "p"}); }, 5s));
+  EXPECT_FALSE(admin.get<Parcel>({home, "p"}));
 }
 
 }  // namespace

@@ -69,10 +69,7 @@ TEST_F(Selected, AreAddedAndDroppedAndDroppingOneCleansNothingUp) {
   EXPECT_THAT(metrics(), Not(HasSubstr(b)));
   relay.clear_requests();
   put(b, "c", {.value = "while dropped"});
-  ASSERT_TRUE(eventually([&] {
-    return admin.get<Crate>({a, "spread"})->status.conditions.find("Ready")->message.find(selector) !=
-           std::string::npos;
-  })) << "a pass that needs the namespace says how to get it back";
+  ASSERT_TRUE(reports(a, "spread", selector)) << "a pass that needs the namespace says how to get it back";
   ASSERT_TRUE(is_served(a));
   EXPECT_TRUE(
       relay.requests([&](const RelayedRequest& request) { return request.namespace_ == b && request.write; }).empty());
