@@ -248,6 +248,7 @@ void Reflector::receive(const WatchEvent& event) {
 }
 
 void Reflector::collect(Format format, std::string_view bytes) {
+  task_.hurry();
   Observation observation = intake_.from_watch(format, bytes, [&](const Key& key) { return sink_.find(key); });
   if (observation.record) listed_.push_back(std::move(observation.record));
 }

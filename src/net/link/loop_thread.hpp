@@ -29,6 +29,9 @@ class LoopThread {
     void wake_locked();
     void wake();
 
+    /// For `advance`, while it takes in a bulk of data: the thread then does not stop to let events gather.
+    void hurry() { thread_.usual_rest_ = long_rest; }
+
     /// Waits until it is not running, and ignores all that would wake it later.
     void stop();
 
@@ -45,6 +48,8 @@ class LoopThread {
   explicit LoopThread(std::shared_ptr<Loop> loop);
 
  private:
+  static constexpr std::chrono::milliseconds long_rest{100};
+
   void run(const std::stop_token& stop);
   void await_work(const std::stop_token& stop);
   void run_next();
@@ -55,7 +60,7 @@ class LoopThread {
   std::deque<Task*> ready_;
   std::set<std::pair<Instant, Task*>> timed_;
   Task* running_ = nullptr;
-  std::chrono::nanoseconds usual_rest_ = std::chrono::milliseconds{100};  // How long it waits for work, on average.
+  std::chrono::nanoseconds usual_rest_ = long_rest;  // How long it waits for work, on average.
   std::condition_variable_any has_run_;
   std::jthread thread_;
 };
