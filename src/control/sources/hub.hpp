@@ -159,6 +159,7 @@ class Hub {
   void build_index(Lock& lock, CacheId cache, const Filter& filter);
   Standing standing_of(const WatchSource& source) const { return engine_.sources().at(source.id).standing(); }
   bool is_expected_soon(const WatchSource& source) const;
+  bool is_selected_without_rights(const Cache& cache, const WatchSource& source) const;
   std::exception_ptr mistake_in(const Cache& cache, const std::set<std::string>& installed) const;
 
   const HubOptions options_;

@@ -20,6 +20,10 @@ bool Hub::is_expected_soon(const WatchSource& source) const {
   return !source.error && now() < source.heard_at + std::max(options_.limits.quiet, options_.limits.patience).value();
 }
 
+bool Hub::is_selected_without_rights(const Cache& cache, const WatchSource& source) const {
+  return roster_ && cache.follows_namespaces && status_of(source.error) == 403;
+}
+
 /// The first source of this namespace, or of any, that is not ready after a short wait. Null if there is none.
 const WatchSource* Hub::await(Lock& lock, const Demand& demand, const std::string& namespace_) {
   const auto first_unready = [&]() -> const WatchSource* {
@@ -28,7 +32,7 @@ const WatchSource* Hub::await(Lock& lock, const Demand& demand, const std::strin
       if (state.standing() == Standing::ready) continue;
       const WatchSource* source = demand.cache.sources.at(id.namespace_).get();
       // Whoever may label a namespace must not stop work in the others. It counts once the operator has rights there.
-      if (namespace_.empty() && roster_ && demand.cache.follows_namespaces && status_of(source->error) == 403) continue;
+      if (namespace_.empty() && is_selected_without_rights(demand.cache, *source)) continue;
       if (state.standing() != Standing::unserved) return source;
       if (unserved == nullptr) unserved = source;
     }
@@ -146,7 +150,7 @@ std::exception_ptr Hub::mistake_in(const Cache& cache, const std::set<std::strin
     if (source.has_synced || !is_setup_error(source.error)) return false;
     // Another API server may not know the kind yet, and a selected namespace may get its RoleBinding later.
     if (is_kind_missing(source.error)) return !installed.contains(cache.scope().resource.full_name());
-    return !(roster_ && cache.follows_namespaces && status_of(source.error) == 403);
+    return !is_selected_without_rights(cache, source);
   };
   const bool is_hopeless = !cache.sources.empty() && std::ranges::all_of(cache.sources, is_lasting);
   return is_hopeless ? cache.sources.begin()->second->error : nullptr;
