@@ -28,13 +28,7 @@ testing::RequestFilter reads_of(std::string resource) {
 TEST_F(Isolation, ADeletedNamespaceStopsNoOtherAndIsServedAgainWhenItReturns) {
   const std::string a = cluster().make_namespace("a");
   const std::string b = cluster().make_namespace("b");
-  options.watch_namespaces = {a, b};
-  const std::vector<std::string> flags{"--watch-namespace=" + a, "--watch-namespace=" + b};
-  install(flags);
-  ASSERT_TRUE(may_list_crates(a) && may_list_crates(b));
-  start();
-  put(a, "spread", {.copy_to = b});
-  ASSERT_TRUE(eventually([&] { return admin.get<ConfigMap>({b, "spread"}).has_value(); }));
+  ASSERT_NO_FATAL_FAILURE(start_with_spread_crate(a, b));
   put(a, "spread", {});
   ASSERT_TRUE(is_served(b));
 
@@ -52,19 +46,14 @@ TEST_F(Isolation, ADeletedNamespaceStopsNoOtherAndIsServedAgainWhenItReturns) {
   EXPECT_TRUE(goes(a, "spread")) << "a namespace that has gone holds none of its children";
 
   admin.create(Namespace{.metadata = {.name = b}});
-  install(flags);
+  install({"--watch-namespace=" + a, "--watch-namespace=" + b});
   EXPECT_TRUE(is_served(b));
 }
 
 TEST_F(Isolation, ACleanupWaitsForANamespaceThatExistsAndIsForbidden) {
   const std::string a = cluster().make_namespace("a");
   const std::string b = cluster().make_namespace("b");
-  options.watch_namespaces = {a, b};
-  install({"--watch-namespace=" + a, "--watch-namespace=" + b});
-  ASSERT_TRUE(may_list_crates(a) && may_list_crates(b));
-  start();
-  put(a, "spread", {.copy_to = b});
-  ASSERT_TRUE(eventually([&] { return admin.get<ConfigMap>({b, "spread"}).has_value(); }));
+  ASSERT_NO_FATAL_FAILURE(start_with_spread_crate(a, b));
   running.reset();
 
   const auto in_b = [b](const RelayedRequest& request) { return request.namespace_ == b && !request.write; };

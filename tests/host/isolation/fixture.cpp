@@ -49,6 +49,15 @@ bool Isolation::may_list_crates(const std::string& namespace_, bool expected) co
   });
 }
 
+void Isolation::start_with_spread_crate(const std::string& a, const std::string& b) {
+  options.watch_namespaces = {a, b};
+  install({"--watch-namespace=" + a, "--watch-namespace=" + b});
+  ASSERT_TRUE(may_list_crates(a) && may_list_crates(b));
+  start();
+  put(a, "spread", {.copy_to = b});
+  ASSERT_TRUE(eventually([&] { return admin.get<ConfigMap>({b, "spread"}).has_value(); }));
+}
+
 void Isolation::put(const std::string& namespace_, const std::string& name, CrateSpec spec) const {
   admin.apply(Crate{.metadata = {.name = name, .namespace_ = namespace_}, .spec = std::move(spec)});
 }

@@ -52,6 +52,8 @@ class Isolation : public ::testing::Test {
   void install(std::vector<std::string> flags) const;
   [[nodiscard]] bool may_list_crates(const std::string& namespace_, bool expected = true) const;
   void start() { running = op.start(options); }
+  /// Watches both namespaces, with the Crate "spread" in `a` and its copy in `b`.
+  void start_with_spread_crate(const std::string& a, const std::string& b);
 
   void put(const std::string& namespace_, const std::string& name, CrateSpec spec) const;
   [[nodiscard]] bool is_served(const std::string& namespace_, const std::string& name = "c");

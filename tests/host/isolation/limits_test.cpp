@@ -64,12 +64,7 @@ TEST_F(Isolation, ALabelledNamespaceWithoutTheBindingHoldsUpNoDeletionElsewhere)
 TEST_F(Isolation, ANamespaceThatReturnsForbiddenNoLongerCountsAsEmpty) {
   const std::string a = cluster().make_namespace("a");
   const std::string b = cluster().make_namespace("b");
-  options.watch_namespaces = {a, b};
-  install({"--watch-namespace=" + a, "--watch-namespace=" + b});
-  ASSERT_TRUE(may_list_crates(a) && may_list_crates(b));
-  start();
-  put(a, "spread", {.copy_to = b});
-  ASSERT_TRUE(eventually([&] { return admin.get<ConfigMap>({b, "spread"}).has_value(); }));
+  ASSERT_NO_FATAL_FAILURE(start_with_spread_crate(a, b));
   ConfigMap backup = admin.get<ConfigMap>({b, "spread"}).value();
   running.reset();
   delete_namespace(b);
