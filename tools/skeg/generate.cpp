@@ -1,11 +1,11 @@
-#include <array>
 #include <cerrno>
+#include <cstdio>
 #include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <memory>
 #include <string>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include <skeg/client/client.hpp>
@@ -33,28 +33,13 @@ struct GenerateArguments {
   generator::CrdOptions options{};
 };
 
-std::string last_error() { return std::generic_category().message(errno); }
-
-std::string read_all(std::istream& in, const std::string& name) {
-  constexpr std::size_t max_bytes = std::size_t{64} << 20U;
-  std::string text;
-  std::array<char, 65536> buffer{};
-  while (in) {
-    text.append(buffer.data(), static_cast<std::size_t>(in.read(buffer.data(), buffer.size()).gcount()));
-    if (text.size() > max_bytes) throw Error(name + " is larger than 64 MiB");
-  }
-  if (!in.eof()) throw Error("cannot read " + name + ": " + last_error());
-  return text;
-}
-
-std::string read_file(const std::string& path) {
-  std::ifstream file{path, std::ios::binary};
-  return read_all(file, path);
-}
+constexpr std::size_t max_mebibytes = 64;
 
 CrdSource from_file(const std::string& path) {
-  if (path == "-") return {.name = "standard input", .text = read_all(std::cin, "standard input")};
-  return {.name = path, .text = read_file(path)};
+  if (path != "-") return {.name = path, .text = detail::read_file(path, max_mebibytes)};
+  detail::FileContent content = detail::try_to_read(stdin, max_mebibytes);
+  if (!content.problem.empty()) throw Error("cannot read standard input: " + content.problem);
+  return {.name = "standard input", .text = std::move(content.bytes)};
 }
 
 std::vector<CrdSource> from_cluster(const GenerateArguments& arguments) {
@@ -76,7 +61,7 @@ std::vector<CrdSource> from_cluster(const GenerateArguments& arguments) {
 /// Replaces only what an earlier run wrote, and in one step. An unchanged file keeps its time, so nothing is rebuilt.
 void write_header(const std::string& path, const std::string& text) {
   if (fs::exists(path)) {
-    const std::string old = fs::is_regular_file(path) ? read_file(path) : "not a file";
+    const std::string old = fs::is_regular_file(path) ? detail::read_file(path, max_mebibytes) : "not a file";
     if (old == text) return;
     if (!old.empty() && !old.starts_with(generator::header_banner)) {
       throw Error(path + " exists and was not written by `skeg generate`; give --output another path");
@@ -98,7 +83,7 @@ void generate(const GenerateArguments& arguments) {
   if (!arguments.output.empty() && arguments.output != "-") {
     write_header(arguments.output, header);
   } else if (!(std::cout << header << std::flush)) {
-    throw Error("cannot write to standard output: " + last_error());
+    throw Error("cannot write to standard output: " + std::generic_category().message(errno));
   }
 }
 

@@ -1,34 +1,19 @@
 #include "support/text/config_file.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdio>
-#include <memory>
-#include <system_error>
+#include <utility>
 
 #include <skeg/model/error.hpp>
 
+#include "support/system/files.hpp"
 #include "support/text/text.hpp"
 
 namespace skeg::detail {
 
 std::string read_config_file(std::string_view role, const std::filesystem::path& path) {
-  const auto failure = [&](const std::string& cause) {
-    return ConfigError(detail::format("{} {}: {}", role, path.string(), cause));
-  };
-  const auto close = [](std::FILE* file) { std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file{std::fopen(path.c_str(), "rbe"), close};
-  if (!file) throw failure(std::generic_category().message(errno));
-
-  std::string text;
-  std::array<char, 16384> buffer{};
-  while (std::feof(file.get()) == 0) {
-    text.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
-    if (std::ferror(file.get()) != 0) throw failure(std::generic_category().message(errno));
-    if (text.size() > max_config_bytes) throw failure(detail::format("larger than {} MiB", max_config_bytes >> 20));
-  }
-  return text;
+  FileContent content = try_to_read(path, max_config_bytes >> 20U);
+  if (!content.problem.empty()) throw ConfigError(detail::format("{} {}: {}", role, path.string(), content.problem));
+  return std::move(content.bytes);
 }
 
 std::string read_token(std::string_view text, const std::string& name) {
