@@ -93,6 +93,11 @@ Reflector::Reflector(Client client, std::shared_ptr<LoopThread> thread, Intake& 
   task_.wake();
 }
 
+Reflector::~Reflector() {
+  task_.stop();
+  if (!logged_failure_.empty()) Log().info("the watch of {} is closed, and will not be retried", name());
+}
+
 std::string Reflector::name() const { return scope_.str() + cluster_suffix(View::of(client_).cluster); }
 
 void Reflector::relist() {

@@ -71,7 +71,7 @@ class Reflector {
   /// share an intake, each for one `namespace_` of its scope.
   Reflector(Client client, std::shared_ptr<LoopThread> thread, Intake& intake, ReflectorSink& sink,
             const ListWatch::Options& options, const std::string& namespace_ = {});
-  ~Reflector() { task_.stop(); }
+  ~Reflector();
   Reflector(const Reflector&) = delete;
   Reflector& operator=(const Reflector&) = delete;
 

@@ -28,6 +28,7 @@ std::set<std::string> broken_watches(const std::string& log) {
   for (std::string line; std::getline(lines, line);) {
     if (auto watch = between(line, "the watch of ", " is broken"); !watch.empty()) broken.insert(std::move(watch));
     broken.erase(between(line, " watching ", " again"));
+    broken.erase(between(line, "the watch of ", " is closed"));
   }
   return broken;
 }

@@ -102,6 +102,16 @@ TEST_F(Selected, GiveRightsOnlyWhereTheRoleIsBoundAndOneWithoutItStopsNoOther) {
   EXPECT_THAT(cluster_wide, ::testing::ElementsAre("namespaces", "subjectaccessreviews", "tokenreviews"));
 }
 
+TEST_F(Selected, TheLogSaysWhenABrokenWatchIsNoLongerRetried) {
+  const std::string unbound = cluster().make_namespace("unbound");
+  label(unbound, home);
+  ASSERT_NO_THROW(start());
+  const std::string watch = "the watch of crates.test.skeg.dev in " + unbound;
+  ASSERT_TRUE(logs(watch + " is broken"));
+  label(unbound, "other");
+  EXPECT_TRUE(logs(watch + " is closed"));
+}
+
 TEST_F(Selected, OneThatIsDeletedKeepsItsRightsUntilTheCleanupIsDone) {
   const std::string name = add_namespace();
   start();
