@@ -53,6 +53,10 @@ TEST_F(StoredInstance, ThatFinishedIsOnlyMarkedRestartsNoPodAndIsCleanedUp) {
       [&] { return instances.get("shop").value().fields.at("status").at("conditions").at(0).at("status") == "True"; }));
   for (const skeg::Object& object : objects) expect_only_marked(object);
   EXPECT_TRUE(deployments.get("server").value().metadata.annotations.contains("skeg.dev/owner"));
+  // A replica of the first release may lead again during a roll, and would prune every kind that is noted with a slash.
+  const std::string kinds = instances.get("shop").value().metadata.annotations.at("skeg.dev/kinds.skeg-plans");
+  EXPECT_THAT(kinds,
+              ::testing::AllOf(::testing::HasSubstr("Deployment.v1.apps"), ::testing::Not(::testing::HasSubstr("/"))));
   // A child Instance is marked by its parent, and keeps a record of its own.
   std::vector<std::string> writes = running.writes();
   std::erase(writes, "PATCH instances till");

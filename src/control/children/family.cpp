@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "control/children/expiry.hpp"
+#include "control/children/kind_notes.hpp"
 #include "control/children/target.hpp"
 #include "control/pass/owner_notes.hpp"
 #include "control/pass/places.hpp"
@@ -178,9 +179,8 @@ std::vector<Resource> untyped_child_kinds(Primary& owner, const Client& client) 
   std::vector<Resource> kinds;
   NotedKinds noted(client);
   for (const std::string& entry : notes_of(owner)[kinds_annotation(owner.spec.name)]) {
-    const std::size_t slash = entry.rfind('/');
-    if (slash == std::string::npos) continue;
-    std::optional<Resource> resource = noted.served_form(entry.substr(0, slash), entry.substr(slash + 1));
+    const std::optional<KindName> name = kind_in_note(entry);
+    std::optional<Resource> resource = name ? noted.served_form(name->api_version, name->kind) : std::nullopt;
     if (resource && std::ranges::count(kinds, *resource) == 0) kinds.push_back(std::move(*resource));
   }
   return kinds;

@@ -5,6 +5,7 @@
 
 #include <skeg/model/json_fields.hpp>
 
+#include "control/children/kind_notes.hpp"
 #include "control/pass/own_metadata.hpp"
 #include "control/pass/owner_notes.hpp"
 #include "control/pass/places.hpp"
@@ -98,7 +99,8 @@ bool want_children_finalizer(Primary& primary) {
   return is_new;
 }
 
-void prepare_owner(const Writing& writing, const KindInfo& kind, const Key& key, Owner owner, bool exists) {
+void prepare_owner(const Writing& writing, const KindInfo& kind, const Key& key, Owner owner, bool exists,
+                   bool takes_over) {
   Primary& primary = writing.owner;
   if (owner == Owner::label && writing.reader.impersonates() && !primary.spec.deleter) {
     throw UsageError(
@@ -114,9 +116,8 @@ void prepare_owner(const Writing& writing, const KindInfo& kind, const Key& key,
   }
   bool is_urgent = false;
   if (untyped) {
-    const std::string name = kind.resource.api_version() + "/" + kind.resource.kind;
     // The kinds of existing children can wait for the end of the pass, and be stored in one write.
-    is_urgent = notes_of(primary)[kinds_annotation(primary.spec.name)].insert(name).second && !exists;
+    is_urgent = note_kind(notes_of(primary)[kinds_annotation(primary.spec.name)], kind.resource, takes_over) && !exists;
   }
   if (writing.is_elsewhere()) {
     is_urgent = note_place(primary, {writing.reader.cluster(), key.namespace_, kind.resource.api_version(),

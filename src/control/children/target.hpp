@@ -42,7 +42,8 @@ void confirm_owner(Primary& primary, bool live);
 bool want_children_finalizer(Primary& primary);
 
 /// Has the owner hold what is needed to find the child again. Call it before the child is made or tied.
-void prepare_owner(const Writing& writing, const KindInfo& kind, const Key& key, Owner owner, bool exists);
+void prepare_owner(const Writing& writing, const KindInfo& kind, const Key& key, Owner owner, bool exists,
+                   bool takes_over);
 
 /// Brings the ties and marks of a child that is ours up to date, and changes nothing else.
 RecordPtr update_marks(const Client& client, const Primary& primary, const Resource& resource, const RecordPtr& child,

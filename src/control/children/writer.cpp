@@ -87,7 +87,7 @@ class NamedChild {
       if (!current || (is_tied && current->owner_uid() != primary_.record->uid)) {
         confirm_owner(primary_, current || primary_.memory().applied.contains(id));
       }
-      prepare_owner(writing_, kind_, key, owner, current != nullptr);
+      prepare_owner(writing_, kind_, key, owner, current != nullptr, options_.recognises != nullptr);
       RecordPtr child = write(current, metadata);
       writing_.handled.tied.insert(child->uid);
       return note_if_finished(writing_.client(), primary_, kind_, id.second, child);
@@ -102,7 +102,7 @@ class NamedChild {
     const RecordPtr& current = found();
     if (current->version != applied->version && hash_of(*current) != applied->bytes) return nullptr;
     applied->version = current->version;
-    prepare_owner(writing_, kind_, key, owner, true);
+    prepare_owner(writing_, kind_, key, owner, true, options_.recognises != nullptr);
     writing_.handled.tied.insert(current->uid);
     forget_job(primary_, kind_.resource, id.second);
     return current;

@@ -27,7 +27,7 @@ inline std::string children_finalizer(const std::string& controller) { return "s
 /// On an owner that holds a finalizer: which deployment of the controller selected it last.
 inline std::string selection_annotation(const std::string& controller) { return "skeg.dev/selection." + controller; }
 
-/// On an owner: the kinds of its untyped children, as "apps/v1/Deployment,v1/Service".
+/// On an owner: the kinds of its untyped children, as "apps/v1/Deployment,v1/Service". See `note_kind`.
 inline std::string kinds_annotation(const std::string& controller) { return "skeg.dev/kinds." + controller; }
 
 /// On an owner: where it has children in other clusters, as "CLUSTER:NAMESPACE:apps/v1/Deployment:UID". The UID is the
