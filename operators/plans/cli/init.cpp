@@ -69,13 +69,13 @@ std::vector<std::string> take_rights_flags(const InitOptions& options, Json& arg
   return flags;
 }
 
-/// `arguments`, unless empty, replace the usual ones of the manager.
+/// `arguments`, unless empty, replace the usual ones of the manager, and decide its roles and webhooks.
 std::vector<Json> manager_manifests(const InitOptions& options, const std::string& home, Json arguments = {}) {
   const std::string image = options.image.empty() ? std::string(manager_name) + ":" SKEG_VERSION : options.image;
   std::vector<Json> manifests{Json{{"apiVersion", "v1"}, {"kind", "Namespace"}, {"metadata", {{"name", home}}}}};
   const bool keeps_arguments = !arguments.empty();
-  std::vector<std::string> flags = take_rights_flags(options, arguments);
-  for (const std::string& flag : flags) arguments.push_back(flag);
+  for (const std::string& flag : take_rights_flags(options, arguments)) arguments.push_back(flag);
+  std::vector<std::string> flags = arguments;
   flags.insert(flags.end(), {"--image", image, "--namespace", home});
   for (Json& manifest : parse_yaml(make_operator().manifests(flags))) {
     const bool grants_rights =
@@ -103,11 +103,8 @@ class Installer {
   Installer(const Client& client, InitOptions options) : client_(client), options_(std::move(options)) {}
 
   void install() {
-    const std::string elsewhere = home_of_webhook(manager_name).value_or(client_.default_namespace());
-    if (!options_.crd_only && elsewhere != client_.default_namespace()) {
-      throw Error("skeg-plans is installed already, in namespace " + elsewhere + "; give that with -n");
-    }
     const std::optional<Object> present = options_.crd_only ? std::nullopt : deployments().get(manager_name);
+    if (!options_.crd_only) refuse_other_manager(present.has_value());
     if (present && !options_.upgrade) throw Error("skeg-plans is installed already; --upgrade replaces it");
     if (present) keep_settings(present->fields.at(manager_pod));
     const std::optional<std::string> kudo_home = find_kudo();
@@ -137,7 +134,7 @@ class Installer {
     const std::optional<Object> present = deployments().get(manager_name);
     if (present) keep_settings(present->fields.at(manager_pod));
     std::vector<std::string> faults;
-    for (const Json& manifest : manager_manifests(options_, client_.default_namespace())) {
+    for (const Json& manifest : manager_manifests(options_, client_.default_namespace(), arguments_)) {
       const auto wanted = decode<Object>(manifest);
       const std::string shown = wanted.kind + " " + wanted.metadata.name;
       const std::optional<Object> live = of(wanted.apiVersion, wanted.kind).get(wanted.metadata.name);
@@ -184,11 +181,23 @@ class Installer {
     if (account != "kudo-manager") options_.service_account = account;
   }
 
-  std::optional<std::string> home_of_webhook(const char* name) const {
+  std::optional<std::string> home_of_webhook(const std::string& name) const {
     const std::optional<Object> webhook = webhooks().get(name);
     if (!webhook) return std::nullopt;
     return webhook->fields.value("/webhooks/0/clientConfig/service/namespace"_json_pointer,
                                  client_.default_namespace());
+  }
+
+  /// Two managers would run the same plans. Only those that each watch their own namespaces can stand side by side.
+  void refuse_other_manager(bool is_present) const {
+    for (const ObjectMeta& webhook : webhooks().list_metadata()) {
+      const bool is_confined = webhook.name.starts_with(std::string(manager_name) + ".");
+      if (is_confined ? is_present : webhook.name != manager_name) continue;
+      const std::string home = home_of_webhook(webhook.name).value_or(client_.default_namespace());
+      if (home != client_.default_namespace()) {
+        throw Error("skeg-plans is installed already, in namespace " + home + "; give that with -n");
+      }
+    }
   }
 
   /// The namespace of KUDO's manager, if any of it is installed.

@@ -1,2 +1,2 @@
-target_link_libraries(${name} PRIVATE skeg_plans_package ZLIB::ZLIB)
+target_link_libraries(${name} PRIVATE skeg_plans skeg_plans_package ZLIB::ZLIB)
 add_dependencies(${name} kubectl-kudo skeg skeg-plans)
