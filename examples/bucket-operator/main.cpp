@@ -43,40 +43,63 @@ std::string random_text(std::size_t size) {
   return text;
 }
 
-// Both calls may be repeated, as any call to an outside service must be after a crash.
+// Its calls may be repeated, as any call to an outside service must be after a crash.
 class Storage {
  public:
   fs::path root = fs::temp_directory_path() / "buckets";
 
-  void ensure(const std::string& id, const std::string& password, int quota) const {
+  /// Empty if there is no such storage, or if it has no tag yet.
+  std::string owner_of(const std::string& id) const {
+    std::string owner;
+    std::ifstream(root / id / "owner") >> owner;
+    return owner;
+  }
+
+  void ensure(const std::string& id, const std::string& owner, const std::string& password, int quota) const {
     fs::create_directories(root / id);
     fs::permissions(root / id, fs::perms::owner_all);
-    std::ofstream settings;
-    settings.exceptions(std::ios::failbit | std::ios::badbit);
-    settings.open(root / id / "settings");
-    settings << "password=" << password << "\nquota=" << quota << '\n';
-    settings.close();
+    if (owner_of(id).empty()) write(root / id / "owner", owner);
+    write(root / id / "settings", "password=" + password + "\nquota=" + std::to_string(quota) + "\n");
   }
 
   void destroy(const std::string& id) const { fs::remove_all(root / id); }
+
+ private:
+  static void write(const fs::path& path, const std::string& text) {
+    std::ofstream file;
+    file.exceptions(std::ios::failbit | std::ios::badbit);
+    file.open(path);
+    file << text;
+    file.close();
+  }
 };
+
+std::string full_name(const Bucket& bucket) { return bucket.metadata.namespace_ + "/" + bucket.metadata.name; }
+
+// Whoever may write the status could put another Bucket's id there.
+bool names_foreign_storage(const Bucket& bucket, const Storage& storage) {
+  const std::string owner = storage.owner_of(bucket.status.id);
+  return !owner.empty() && owner != full_name(bucket);
+}
 
 skeg::Operator make_operator(const Storage& storage) {
   const auto reconcile = [storage](const Bucket& bucket, skeg::Pass<Bucket>& pass) {
     // The id is stored before it is used, so that a crash cannot leave a bucket behind that the cleanup misses. It
     // comes from the name, so that a Bucket that is restored without its status finds its storage again.
     if (bucket.status.id.empty()) {
-      pass.status().id = skeg::Sha256(bucket.metadata.namespace_ + "/" + bucket.metadata.name).hex().substr(0, 32);
+      pass.status().id = skeg::Sha256(full_name(bucket)).hex().substr(0, 32);
       return skeg::again();
     }
+    if (names_foreign_storage(bucket, storage)) return skeg::failed("ForeignStorage", "status.id is another Bucket's");
     Secret secret = pass.create_once<Secret>(bucket.metadata.name + "-password",
                                              [] { return Secret{.stringData = {{"password", random_text(32)}}}; });
-    storage.ensure(bucket.status.id, secret.data["password"].str(), bucket.spec.quotaGiB);
+    storage.ensure(bucket.status.id, full_name(bucket), secret.data["password"].str(), bucket.spec.quotaGiB);
     return skeg::done();
   };
 
   const auto clean_up = [storage](const Bucket& bucket, skeg::Pass<Bucket>& pass) {
-    if (!bucket.status.id.empty() && !pass.orphaning()) storage.destroy(bucket.status.id);
+    if (bucket.status.id.empty() || pass.orphaning() || names_foreign_storage(bucket, storage)) return skeg::done();
+    storage.destroy(bucket.status.id);
     return skeg::done();
   };
 

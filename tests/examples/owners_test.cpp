@@ -6,6 +6,7 @@
 #include <skeg/k8s/core/v1.hpp>
 
 #include "example.hpp"
+#include "support/system/files.hpp"
 #include "support/system/scratch_folder.hpp"
 
 namespace skeg::test {
@@ -130,6 +131,27 @@ TEST_F(BucketOperator, KeepsItsPasswordAndCleansUpEvenIfDeletedWhileItWasDown) {
   objects().wait_for_removal("b");
   EXPECT_FALSE(std::filesystem::exists(bucket));
   EXPECT_TRUE(eventually([&] { return !admin.get<Secret>("b-password"); }));
+}
+
+TEST_F(BucketOperator, ABucketThatNamesAnothersStorageNeitherChangesNorDestroysIt) {
+  const detail::ScratchFolder root;
+  start({.env = {{"BUCKET_ROOT", root.path().string()}}});
+  for (const char* name : {"victim", "thief"}) {
+    put(name, {{"quotaGiB", 1}});
+    ASSERT_TRUE(becomes_ready(name));
+  }
+  const std::string id = status("victim")["id"];
+  const auto settings = [&] { return detail::read_file(root.path() / id / "settings", 1); };
+  const std::string before = settings();
+
+  objects().patch("thief", Patch::merge({{"status", {{"id", id}}}}), {.subresource = "status"});
+  put("thief", {{"quotaGiB", 2}});
+  EXPECT_TRUE(eventually([&] { return status("thief").dump().find("ForeignStorage") != std::string::npos; }));
+  objects().remove("thief");
+  objects().wait_for_removal("thief");
+  EXPECT_EQ(settings(), before);
+  objects().remove("victim");
+  objects().wait_for_removal("victim");
 }
 
 class WebhookExample : public Example {
