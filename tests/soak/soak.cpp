@@ -11,6 +11,7 @@
 #include "soak/plants.hpp"
 #include "soak/usage.hpp"
 #include "support/system/scratch_folder.hpp"
+#include "support/text/text.hpp"
 
 namespace skeg::soak {
 namespace {
@@ -20,6 +21,13 @@ using Clock = std::chrono::steady_clock;
 
 /// Only a failing soak waits so long.
 constexpr auto patience = 5min;
+
+/// Kubernetes' garbage collector can miss a foreground deletion until it starts again (kubernetes/kubernetes#77081).
+constexpr auto collector_patience = 2min;
+
+bool waits_for_collector(const Problems& problems) {
+  return std::ranges::any_of(problems, [](const auto& one) { return one.ends_with(R"(for ["foregroundDeletion"])"); });
+}
 
 long seconds_since(Clock::time_point start) { return (Clock::now() - start) / 1s; }
 
@@ -96,7 +104,16 @@ class Soak {
   // A later change or a new leader would mend a lost wake-up before the end, so every round is judged.
   void settle(int round) {
     const Clock::time_point began = Clock::now();
-    await_none([&] { return stage_.problems(); });
+    bool has_restarted = false;
+    await_none([&] {
+      Problems problems = stage_.problems();
+      if (Clock::now() - began > collector_patience && waits_for_collector(problems) && !has_restarted) {
+        has_restarted = true;
+        say("restart the controller manager, for " + detail::joined(problems, "; "));
+        stage_.cluster().restart_controller_manager();
+      }
+      return problems;
+    });
     const long took = seconds_since(began);
     const auto silence = brief() ? 5s : 15s;
     await_none([&] { return stage_.writes_during([&] { std::this_thread::sleep_for(silence); }); });

@@ -154,7 +154,7 @@ TEST_P(Writing, KubectlReplaceLosesNoChildAlsoWhileTheOperatorIsDown) {
   ASSERT_TRUE(reaches("Ready"));
   const ObjectMeta after = owners().get("a").value().metadata;
   EXPECT_EQ(after.finalizers, before.metadata.finalizers);
-  ASSERT_THAT(Json(after.annotations).dump(), HasSubstr("/RoleBinding"));
+  ASSERT_THAT(Json(after.annotations).dump(), HasSubstr(GetParam() == Way::plan ? "RoleBinding.v1" : "/RoleBinding"));
   // A plan prunes nothing.
   EXPECT_TRUE(GetParam() == Way::plan ? !live("RoleBinding", "access").is_null() : goes("RoleBinding", "access"));
   expect_silence();
