@@ -1,5 +1,4 @@
 #include <filesystem>
-#include <fstream>
 #include <map>
 
 #include <skeg/k8s/apps/v1.hpp>
@@ -122,8 +121,7 @@ TEST_F(BucketOperator, KeepsItsPasswordAndCleansUpEvenIfDeletedWhileItWasDown) {
   start(options);
   put("b", {{"quotaGiB", 2}});
   ASSERT_TRUE(becomes_ready("b"));
-  std::ifstream settings(bucket / "settings");
-  EXPECT_EQ(std::string(std::istreambuf_iterator<char>(settings), {}), "password=" + password + "\nquota=2\n");
+  EXPECT_EQ(detail::read_file(bucket / "settings", 1), "password=" + password + "\nquota=2\n");
 
   stop();
   objects().remove("b");

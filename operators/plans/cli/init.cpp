@@ -191,8 +191,11 @@ class Installer {
   /// Two managers would run the same plans. Only those that each watch their own namespaces can stand side by side.
   void refuse_other_manager(bool is_present) const {
     for (const ObjectMeta& webhook : webhooks().list_metadata()) {
+      const bool is_cluster_wide = webhook.name == manager_name;
       const bool is_confined = webhook.name.starts_with(std::string(manager_name) + ".");
-      if (is_confined ? is_present : webhook.name != manager_name) continue;
+      // A new manager would watch every namespace, while one that is present keeps its own.
+      const bool would_overlap = is_cluster_wide || (is_confined && !is_present);
+      if (!would_overlap) continue;
       const std::string home = home_of_webhook(webhook.name).value_or(client_.default_namespace());
       if (home != client_.default_namespace()) {
         throw Error("skeg-plans is installed already, in namespace " + home + "; give that with -n");
