@@ -11,7 +11,7 @@ using ::testing::Not;
 class SecretValues : public Rig {
  protected:
   SecretValues() {
-    admin.create(Secret{.metadata = {.name = "login"}, .data = {{"pin", "49172"}, {"password", "correct horse"}}});
+    admin.create(Secret{.metadata = {.name = "login"}, .data = {{"pin", "79172"}, {"password", "correct horse"}}});
     set_log_sink([this](const LogRecord& record) {
       const std::scoped_lock lock(mutex_);
       log_.append(record.message).append("\n");
@@ -35,7 +35,7 @@ TEST_F(SecretValues, AreMaskedWhenShortOrInsideBase64) {
     if (way == "cached") pass.get<Secret>("login");
     if (way == "live") pass.client().get<Secret>("login");
     if (way == "listed") std::ignore = pass.client().list<Secret>().to_vector();
-    const std::string text = "login failed with 49172 and correct horse, as Basic YWRtaW46Y29ycmVjdCBob3JzZQ==";
+    const std::string text = "login failed with 79172 and correct horse, as Basic YWRtaW46Y29ycmVjdCBob3JzZQ==";
     pass.log().info("{}", text);
     throw Error(text);
   }).reads<Secret>();
@@ -45,7 +45,7 @@ TEST_F(SecretValues, AreMaskedWhenShortOrInsideBase64) {
     ASSERT_TRUE(reports(way, "login failed"));
     EXPECT_EQ(condition(way).message, "login failed with [secret] and [secret], as Basic [secret]") << way;
   }
-  EXPECT_THAT(log(), AllOf(HasSubstr("login failed"), Not(HasSubstr("49172")), Not(HasSubstr("horse")),
+  EXPECT_THAT(log(), AllOf(HasSubstr("login failed"), Not(HasSubstr("79172")), Not(HasSubstr("horse")),
                            Not(HasSubstr("YWRt"))));
 }
 

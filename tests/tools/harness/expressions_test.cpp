@@ -51,7 +51,7 @@ TEST_F(CelAssertions, WaitForObjectsOfTheCaseAndOfOtherNamespaces) {
 
 TEST_F(CelAssertions, ShowEachFailureWithTheValuesThatItRead) {
   const std::string output =
-      failure(config_map("m", "  finalizers: [a.io/x, a.io/z]\ndata: {size: '2', a.b: c, unread: quiet}"),
+      failure(config_map("m", "  finalizers: [a.io/x, a.io/z]\ndata: {size: '2', a.b: c, unread: never-read}"),
               ref("m", "ConfigMap", "m") +
                   checks("assertAll", {"int(m.data.size) > 2 || m.data['a.b'] == ''", "m.kind == 'ConfigMap'",
                                        "m.metadata.finalizers.exists(f, f.endsWith('w'))"}) +
@@ -63,7 +63,7 @@ TEST_F(CelAssertions, ShowEachFailureWithTheValuesThatItRead) {
         "fails: m.metadata.finalizers[2] is not there", R"(m.metadata.finalizers = ["a.io/x","a.io/z"])"}) {
     EXPECT_THAT(output, HasSubstr(line));
   }
-  EXPECT_THAT(output, AllOf(Not(HasSubstr("quiet")), Not(HasSubstr("m.kind"))));
+  EXPECT_THAT(output, AllOf(Not(HasSubstr("never-read")), Not(HasSubstr("m.kind"))));
 }
 
 TEST_F(CelAssertions, FailForAMissingObjectOrKindAndPastALimit) {
