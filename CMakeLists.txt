@@ -7,7 +7,7 @@ cmake_dependent_option(SKEG_BUILD_PROGRAMS "Build the skeg command, the operator
   ${PROJECT_IS_TOP_LEVEL} "NOT SKEG_CLIENT_ONLY" OFF)
 cmake_dependent_option(SKEG_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} "NOT SKEG_CLIENT_ONLY" OFF)
 option(SKEG_TRY_OLDER "Accept a compiler or libraries older than any that were tried" OFF)
-option(SKEG_BATCH_SOURCES "Compile the files of each folder together" ON)
+option(SKEG_BATCH_SOURCES "Compile neighbouring files together" ON)
 option(SKEG_BUILD_FUZZERS "Build the libFuzzer targets (Clang only)" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -6,14 +6,15 @@ target_link_libraries(skeg_model
   PRIVATE OpenSSL::Crypto simdjson::simdjson PkgConfig::yaml)
 
 # The generated tables are many small files of data, constructors and destructors. Sharing their parsed headers and
-# optimising them less saves a third of their build time. Each stays its own object, linked only if its group is used.
+# optimising them less saves a third of their build time. Each stays its own object, linked only if its group is used,
+# except in the unoptimised presets, whose programs nobody ships.
 file(GLOB table_sources CONFIGURE_DEPENDS k8s/*.cpp)
 add_library(skeg_tables OBJECT ${table_sources})
 skeg_configure(skeg_tables)
-set_target_properties(skeg_tables PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(skeg_tables PRIVATE skeg_model)
 target_compile_options(skeg_tables PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
 if(NOT SKEG_PRECOMPILED_DIR)
+  set_target_properties(skeg_tables PROPERTIES UNITY_BUILD OFF)
   target_precompile_headers(skeg_tables PRIVATE <skeg/model/conditions.hpp> <skeg/model/meta.hpp>)
 endif()
 
