@@ -50,8 +50,12 @@ class Storage {
 
   /// Empty if there is no such storage, or if it has no tag yet.
   std::string owner_of(const std::string& id) const {
+    const fs::path tag = root / id / "owner";
+    if (!fs::exists(tag)) return {};
+    std::ifstream file(tag);
     std::string owner;
-    std::ifstream(root / id / "owner") >> owner;
+    // A tag that cannot be read may be another's.
+    if (!(file >> owner) && !file.eof()) throw skeg::Error("cannot read " + tag.string());
     return owner;
   }
 

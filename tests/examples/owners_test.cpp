@@ -152,6 +152,24 @@ TEST_F(BucketOperator, ABucketThatNamesAnothersStorageNeitherChangesNorDestroysI
   objects().wait_for_removal("victim");
 }
 
+TEST_F(BucketOperator, DestroysNoStorageWhileItsTagCannotBeRead) {
+  const detail::ScratchFolder root;
+  start({.env = {{"BUCKET_ROOT", root.path().string()}}});
+  put("b", {{"quotaGiB", 1}});
+  ASSERT_TRUE(becomes_ready("b"));
+  const std::filesystem::path folder = root.path() / status("b")["id"].get<std::string>();
+  // Permissions would not stop root.
+  std::filesystem::remove(folder / "owner");
+  std::filesystem::create_directory(folder / "owner");
+
+  objects().remove("b");
+  const auto says_why = [&] { return status("b").dump().find("cannot read") != std::string::npos; };
+  ASSERT_TRUE(eventually([&] { return !std::filesystem::exists(folder) || says_why(); }));
+  EXPECT_TRUE(std::filesystem::exists(folder / "settings"));
+  std::filesystem::remove(folder / "owner");
+  objects().wait_for_removal("b");
+}
+
 class WebhookExample : public Example {
  protected:
   WebhookExample() : Example("webhook-operator") {}
