@@ -45,6 +45,11 @@ alone() {
   done | xargs -r -d '\n' -n 2 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" scripts/alone.sh "$build"
 }
 
+neighbours() {
+  units | grep "^$build/.*/Unity/" | grep -v "^$build/tests/" |
+    xargs -r -d '\n' -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" scripts/neighbours.sh "$build"
+}
+
 tidy() { units | xargs -r -d '\n' -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" scripts/tidy.sh "$build"; }
 
 set +o pipefail # Finding no file of some sort is no failure.
@@ -56,6 +61,7 @@ check frozen scripts/frozen.sh
 check clang-format format
 check shellcheck shell_scripts
 check "each source alone" alone
+check "names of neighbours" neighbours
 check clang-tidy tidy
 
 if ((${#failed[@]} > 0)); then
