@@ -5,7 +5,7 @@ log=$1/Testing/Temporary/LastTest.log
 rm -f "$log"
 # Most tests wait for a server more than they compute. The servers take less CPU if they collect garbage less often.
 GOGC=${GOGC:-400} GTEST_BRIEF=0 GTEST_COLOR=no GTEST_PRINT_TIME=1 \
-  ctest --test-dir "$1" --parallel 4 --output-on-failure --no-tests=error "${@:2}"
+  ctest --test-dir "$1" --parallel 5 --output-on-failure --no-tests=error "${@:2}"
 status=$?
 [[ -f $log ]] || exit "$status"
 

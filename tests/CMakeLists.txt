@@ -71,8 +71,10 @@ set_target_properties(ticker-operator PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMA
 add_dependencies(host_availability_test ticker-operator)
 add_dependencies(host_manifests_test secret-mirror webhook-operator website-operator widget-operator)
 include(package/package.cmake)
-# The longest start first.
+# The longest start first. Those that mostly wait go beside those that compute.
 set_tests_properties(testing/explorer PROPERTIES COST 300 TIMEOUT 2400)
+set_tests_properties(client/election host/availability host/versions host/webhook PROPERTIES COST 250)
+set_tests_properties(cache/watcher control/promises host/isolation host/protection PROPERTIES COST 100)
 if(NOT SKEG_BUILD_PROGRAMS)
   return()
 endif()
@@ -81,7 +83,8 @@ target_link_libraries(k8s_generator_test PRIVATE skeg_generator)
 add_dependencies(k8s_test skeg-generate-builtins)
 include(soak/soak.cmake)
 set_tests_properties(operators/bundles operators/plans tools/new PROPERTIES COST 300 TIMEOUT 2400)
-set_tests_properties(operators/tenancy operators/writer PROPERTIES COST 200)
+set_tests_properties(compatibility operators/tenancy operators/writer soak tools/harness PROPERTIES COST 200)
+set_tests_properties(host/chart operators/kudo PROPERTIES COST 100)
 
 if(SKEG_BUILD_FUZZERS)
   file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)
