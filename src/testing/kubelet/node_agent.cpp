@@ -4,6 +4,7 @@
 
 #include <skeg/client/log.hpp>
 #include <skeg/model/error.hpp>
+#include <skeg/model/json_fields.hpp>
 #include <skeg/model/time.hpp>
 
 #include "client/requests/watch_stream.hpp"
@@ -23,12 +24,8 @@ class Unavailable : public Error {
   using Error::Error;
 };
 
-std::string pointed_text(const Json& object, const char* pointer) {
-  return object.value(Json::json_pointer{pointer}, "");
-}
-
 // So that a write never lands on a later object of the same name.
-Json identity(const Json& object) { return {{"uid", pointed_text(object, "/metadata/uid")}}; }
+Json identity(const Json& object) { return {{"uid", text_at(object, "metadata.uid")}}; }
 
 bool is_deleting(const Json& object) { return object.at("metadata").contains("deletionTimestamp"); }
 
@@ -39,10 +36,11 @@ std::string address_in(const char* network, unsigned number) {
 
 // A DaemonSet makes a Pod for each Node, and replaces one that lands on another.
 std::string node_for(const Json& pod) {
-  const std::string pinned = pointed_text(pod,
-                                          "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/"
-                                          "nodeSelectorTerms/0/matchFields/0/values/0");
-  const bool is_daemon = pointed_text(pod, "/metadata/ownerReferences/0/kind") == "DaemonSet";
+  const std::string pinned = pod.value(
+      "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/"
+      "nodeSelectorTerms/0/matchFields/0/values/0"_json_pointer,
+      "");
+  const bool is_daemon = pod.value("/metadata/ownerReferences/0/kind"_json_pointer, "") == "DaemonSet";
   return is_daemon && !pinned.empty() ? pinned : std::string(node_name);
 }
 
@@ -124,12 +122,12 @@ void NodeAgent::follow(const std::string& plural, Handler handler, const std::st
     const std::string type = event.value("type", "");
     if (type == "DELETED") {
       const std::scoped_lock lock(mutex_);
-      handled_.erase(pointed_text(event, "/object/metadata/uid"));
+      handled_.erase(text_at(event, "object.metadata.uid"));
     }
     if (type != "ADDED" && type != "MODIFIED") return;
     const Json& object = event.at("object");
-    const std::string path = format("/api/v1/namespaces/{}/{}/{}", pointed_text(object, "/metadata/namespace"), plural,
-                                    pointed_text(object, "/metadata/name"));
+    const std::string path = format("/api/v1/namespaces/{}/{}/{}", text_at(object, "metadata.namespace"), plural,
+                                    text_at(object, "metadata.name"));
     try {
       (this->*handler)(api, path, object);
     } catch (const Unavailable&) {
@@ -138,7 +136,7 @@ void NodeAgent::follow(const std::string& plural, Handler handler, const std::st
       Log{}.warning("the kubelet stand-in skips {}: {}", path, error.what());
     }
     const std::scoped_lock lock(mutex_);
-    handled_[pointed_text(object, "/metadata/uid")] = pointed_text(object, "/metadata/resourceVersion");
+    handled_[text_at(object, "metadata.uid")] = text_at(object, "metadata.resourceVersion");
   };
 
   while (!stop.stop_requested()) {
@@ -163,11 +161,11 @@ void NodeAgent::follow(const std::string& plural, Handler handler, const std::st
 }
 
 void NodeAgent::on_pod(Api& api, const std::string& path, const Json& pod) {
-  const std::string bound_to = pointed_text(pod, "/spec/nodeName");
+  const std::string bound_to = text_at(pod, "spec.nodeName");
   if (bound_to.empty()) {
     if (is_deleting(pod) || has_finished(pod) || pod.at("spec").contains("schedulingGates")) return;
     Json metadata = identity(pod);
-    metadata["name"] = pointed_text(pod, "/metadata/name");
+    metadata["name"] = text_at(pod, "metadata.name");
     api.write("POST", path + "/binding",
               {{"metadata", metadata}, {"target", {{"kind", "Node"}, {"name", node_for(pod)}}}});
   } else if (bound_to != node_name) {
@@ -184,23 +182,23 @@ void NodeAgent::on_pod(Api& api, const std::string& path, const Json& pod) {
     const std::optional<PodFate> annotated = annotated_fate(pod);
     const std::pair due{annotated ? *annotated : fate_(pod), pod.at("metadata").value("generation", std::int64_t{0})};
     const auto last = reported_.find(path);
-    if (last != reported_.end() && last->second == due && !pointed_text(pod, "/status/startTime").empty()) return;
+    if (last != reported_.end() && last->second == due && !text_at(pod, "status.startTime").empty()) return;
     if (report(api, path, pod, due.first)) reported_[path] = due;
   }
 }
 
 bool NodeAgent::report(Api& api, const std::string& path, const Json& pod, PodFate fate) {
   const Json status = pod_status(pod, fate, address_in("198.18", addresses_given_++), Time::now().str());
-  const Json unchanged{{"resourceVersion", pointed_text(pod, "/metadata/resourceVersion")}};
+  const Json unchanged{{"resourceVersion", text_at(pod, "metadata.resourceVersion")}};
   return api.write("PATCH", path + "/status", {{"metadata", unchanged}, {"status", status}});
 }
 
 void NodeAgent::on_claim(Api& api, const std::string& path, const Json& claim) {
-  Json metadata{{"resourceVersion", pointed_text(claim, "/metadata/resourceVersion")}};
+  Json metadata{{"resourceVersion", text_at(claim, "metadata.resourceVersion")}};
   if (is_deleting(claim)) {
     metadata["$deleteFromPrimitiveList/finalizers"] = Json::array({"kubernetes.io/pvc-protection"});
     api.write("PATCH", path, {{"metadata", metadata}});
-  } else if (pointed_text(claim, "/status/phase") == "Pending") {
+  } else if (text_at(claim, "status.phase") == "Pending") {
     const Json& spec = claim.at("spec");
     const Json status{
         {"phase", "Bound"}, {"accessModes", spec.at("accessModes")}, {"capacity", spec.at("resources").at("requests")}};
@@ -214,7 +212,7 @@ void NodeAgent::on_service(Api& api, const std::string& path, const Json& servic
   if (spec.value("type", "") != "LoadBalancer" || spec.contains("loadBalancerClass") || is_deleting(service)) return;
   if (service.contains("/status/loadBalancer/ingress"_json_pointer)) return;
   const Json ingress{{"ip", spec.value("loadBalancerIP", address_in("198.19", balancers_made_++))}};
-  const Json unchanged{{"resourceVersion", pointed_text(service, "/metadata/resourceVersion")}};
+  const Json unchanged{{"resourceVersion", text_at(service, "metadata.resourceVersion")}};
   api.write("PATCH", path + "/status",
             {{"metadata", unchanged}, {"status", {{"loadBalancer", {{"ingress", Json::array({ingress})}}}}}});
 }
