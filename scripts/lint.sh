@@ -38,19 +38,21 @@ units() {
   done
 }
 
+# in_parallel COUNT COMMAND...: runs the command with each COUNT lines of the input.
+in_parallel() { xargs -r -d '\n' -n "$1" -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:2}"; }
+
 alone() {
   local unit
   units | while read -r unit; do
     batched_in "$unit" | grep -v '^tests/' | grep -xFf "$build/lint-files" | sed "s|^|$unit\n|"
-  done | xargs -r -d '\n' -n 2 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" scripts/alone.sh "$build"
+  done | in_parallel 2 scripts/alone.sh "$build"
 }
 
 neighbours() {
-  units | grep "^$build/.*/Unity/" | grep -v "^$build/tests/" |
-    xargs -r -d '\n' -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" scripts/neighbours.sh "$build"
+  units | grep "^$build/.*/Unity/" | grep -v "^$build/tests/" | in_parallel 1 scripts/neighbours.sh "$build"
 }
 
-tidy() { units | xargs -r -d '\n' -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" scripts/tidy.sh "$build"; }
+tidy() { units | in_parallel 1 scripts/tidy.sh "$build"; }
 
 set +o pipefail # Finding no file of some sort is no failure.
 check layers scripts/layers.sh
