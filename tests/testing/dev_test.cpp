@@ -186,6 +186,13 @@ TEST(DevTest, CountsCasesAndProgramsThatFailByThemselves) {
   EXPECT_EQ(bad.exit_code, 1);
 }
 
+TEST(DevTest, FailsOnTheReportOfAProgramThatNoTestAsked) {
+  if (!detail::find_program("ctest", detail::process_environment("PATH"))) GTEST_SKIP() << "ctest is not in PATH";
+  const auto result = run_suite({R"sh(echo 'data race' >"$(echo "$TSAN_OPTIONS" | cut -d"'" -f2).child")sh"});
+  EXPECT_THAT(result.output, EndsWith("/report.child\ndata race\n0 passed, 1 failed, 0 skipped\n"));
+  EXPECT_EQ(result.exit_code, 1);
+}
+
 TEST(DevLint, FindsIncludesThatGoTheWrongWay) {
   const detail::ScratchFolder folder;
   for (const char* place : {"include/skeg/client", "src/cache", "src/control/engine", "tools"})

@@ -9,11 +9,6 @@
 using skeg::k8s::core::v1::ConfigMap;
 using skeg::k8s::core::v1::Secret;
 
-// ThreadSanitizer sees what these prebuilt libraries allocate and free, but not the atomics that order it.
-extern "C" const char* __tsan_default_suppressions() {
-  return "race:libopentelemetry\nrace:libprotobuf\nrace:libabsl\n";
-}
-
 int main(int argc, char** argv) {
   skeg::Operator op{"traced-operator"};
   op.export_traces();
