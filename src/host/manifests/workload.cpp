@@ -42,7 +42,8 @@ Json arguments_of(const Workload& workload) {
   }
   arguments.push_back(format("--health-probe-bind-address=:{}", probe_port));
   arguments.push_back(format("--metrics-bind-address=:{}", metrics_port));
-  if (options.metrics_secure) arguments.push_back("--metrics-secure");
+  // Said either way, so that an upgrade can tell a choice from a release that had no such flag.
+  arguments.push_back(options.metrics_secure ? "--metrics-secure" : "--metrics-secure=false");
   if (workload.serves_webhooks) arguments.push_back(format("--webhook-bind-address=:{}", webhook_port));
   if (!workload.metrics_cert_secret.empty()) arguments.push_back(format("--metrics-cert-path={}", metrics_cert_folder));
   for (const PodFlag& flag : workload.flags) {

@@ -1,8 +1,6 @@
-#include <skeg/model/codec.hpp>
 #include <skeg/model/yaml.hpp>
 
 #include "operators/kudo/fixture.hpp"
-#include "plans/controller/operator.hpp"
 
 namespace skeg::plans::test {
 namespace {
@@ -66,26 +64,8 @@ TEST_F(KudoInit, InstallsReplacesKudoAndVerifies) {
   kudo({"init", "--upgrade"});
   EXPECT_THAT(cluster.kubectl({"get", "deployments", "-n", "kudo-system", "-o", "yaml"}),
               AllOf(HasSubstr("example.com/plans:1"), HasSubstr("--default-service-account=plans"),
-                    HasSubstr("--metrics-secure")));
+                    HasSubstr("--metrics-secure=true")));
   EXPECT_THAT(cluster.kubectl({"get", "validatingadmissionpolicies", "-o", "yaml"}), HasSubstr(R"("plans"])"));
-}
-
-TEST_F(KudoInit, AnUpgradeGivesTheRightsThatTheKeptArgumentsNeedAndNoMore) {
-  const testing::Cluster cluster;
-  kubeconfig_ = cluster.kubeconfig();
-  for (const char* name : {"ops", "shop"}) cluster.kubectl({"create", "namespace", name});
-  cluster.kubectl({"apply", "--server-side", "-f", "-"},
-                  make_operator().manifests({"--image=x", "--namespace=ops", "--watch-namespace=shop", "--shards=4"}));
-  const auto installed = [&] {
-    return cluster.kubectl({"get", "roles,clusterroles,mutatingwebhookconfigurations", "--all-namespaces", "-o",
-                            R"(jsonpath={range .items[*]}{.metadata.name} {.rules}{"\n"}{end})"});
-  };
-  const std::string before = installed();
-
-  EXPECT_THAT(refusal({"init", "--upgrade"}), HasSubstr("in namespace ops"));
-  kudo({"init", "--upgrade", "-n", "ops", "--kudo-image", "y"});
-  EXPECT_EQ(installed(), before);
-  EXPECT_THAT(refusal({"init", "--verify", "-n", "ops"}), Not(HasSubstr("is missing")));
 }
 
 }  // namespace

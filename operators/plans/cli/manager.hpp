@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <skeg/model/json.hpp>
+
+#include "plans/cli/verbs.hpp"
+
+// What `init` installs.
+namespace skeg::plans::cli {
+
+inline constexpr const char* manager_name = "skeg-plans";
+
+inline bool is_crd(const Json& manifest) { return manifest.at("kind") == "CustomResourceDefinition"; }
+
+/// The objects of a manager in the namespace `home`. `installed` is the Pod spec of one that is there already: its
+/// image, account and arguments stay unless `options` give others, and those arguments decide the roles and webhooks.
+std::vector<Json> manager_manifests(InitOptions options, const std::string& home,
+                                    const std::optional<Json>& installed = {});
+
+}  // namespace skeg::plans::cli
