@@ -48,62 +48,72 @@ class Storage {
  public:
   fs::path root = fs::temp_directory_path() / "buckets";
 
-  /// Empty if there is no such storage, or if it has no tag yet.
-  std::string owner_of(const std::string& id) const {
-    const fs::path tag = root / id / "owner";
-    if (!fs::exists(tag)) return {};
-    std::ifstream file(tag);
-    std::string owner;
-    // A tag that cannot be read may be another's.
-    if (!(file >> owner) && !file.eof()) throw skeg::Error("cannot read " + tag.string());
-    return owner;
-  }
-
-  void ensure(const std::string& id, const std::string& owner, const std::string& password, int quota) const {
+  void ensure(const std::string& id, const std::string& password, int quota) const {
     fs::create_directories(root / id);
     fs::permissions(root / id, fs::perms::owner_all);
-    if (owner_of(id).empty()) write(root / id / "owner", owner);
-    write(root / id / "settings", "password=" + password + "\nquota=" + std::to_string(quota) + "\n");
+    std::ofstream settings;
+    settings.exceptions(std::ios::failbit | std::ios::badbit);
+    settings.open(root / id / "settings");
+    settings << "password=" << password << "\nquota=" << quota << '\n';
+    settings.close();
+  }
+
+  /// Tags the storage for this owner, unless it has a tag or another password. True if the tag is then this owner's.
+  bool claim(const std::string& id, const std::string& owner, const std::string& password) const {
+    fs::create_directories(root / id);
+    // A link is made in one step, so only one of two claims can succeed.
+    const fs::path tag = root / id / "owner";
+    if (!fs::is_symlink(tag) && accepts(id, password)) fs::create_symlink(owner, tag);
+    return fs::is_symlink(tag) && fs::read_symlink(tag) == owner;
   }
 
   void destroy(const std::string& id) const { fs::remove_all(root / id); }
 
  private:
-  static void write(const fs::path& path, const std::string& text) {
-    std::ofstream file;
-    file.exceptions(std::ios::failbit | std::ios::badbit);
-    file.open(path);
-    file << text;
-    file.close();
+  bool accepts(const std::string& id, const std::string& password) const {
+    if (!fs::exists(root / id / "settings")) return true;
+    std::ifstream settings(root / id / "settings");
+    std::string line;
+    return std::getline(settings, line) && line == "password=" + password;
   }
 };
 
+constexpr std::size_t id_size = 32;
+
 std::string full_name(const Bucket& bucket) { return bucket.metadata.namespace_ + "/" + bucket.metadata.name; }
 
-// Whoever may write the status could put another Bucket's id there.
-bool names_foreign_storage(const Bucket& bucket, const Storage& storage) {
-  const std::string owner = storage.owner_of(bucket.status.id);
-  return !owner.empty() && owner != full_name(bucket);
+// It comes from the name, so that a Bucket that is restored without its status finds its storage again.
+std::string id_for(const Bucket& bucket) { return skeg::Sha256(full_name(bucket)).hex().substr(0, id_size); }
+
+std::string secret_name(const Bucket& bucket) { return bucket.metadata.name + "-password"; }
+
+// Whoever may write the status could put another Bucket's id there. The first release chose shorter ids at random, and
+// such storage belongs to the Bucket that has its password.
+bool claim_storage(const Bucket& bucket, const Storage& storage, const std::string& password) {
+  if (bucket.status.id.size() == id_size) return bucket.status.id == id_for(bucket);
+  return storage.claim(bucket.status.id, full_name(bucket), password);
 }
 
 skeg::Operator make_operator(const Storage& storage) {
   const auto reconcile = [storage](const Bucket& bucket, skeg::Pass<Bucket>& pass) {
-    // The id is stored before it is used, so that a crash cannot leave a bucket behind that the cleanup misses. It
-    // comes from the name, so that a Bucket that is restored without its status finds its storage again.
+    // The id is stored before it is used, so that a crash cannot leave a bucket behind that the cleanup misses.
     if (bucket.status.id.empty()) {
-      pass.status().id = skeg::Sha256(full_name(bucket)).hex().substr(0, 32);
+      pass.status().id = id_for(bucket);
       return skeg::again();
     }
-    if (names_foreign_storage(bucket, storage)) return skeg::failed("ForeignStorage", "status.id is another Bucket's");
-    Secret secret = pass.create_once<Secret>(bucket.metadata.name + "-password",
+    Secret secret = pass.create_once<Secret>(secret_name(bucket),
                                              [] { return Secret{.stringData = {{"password", random_text(32)}}}; });
-    storage.ensure(bucket.status.id, full_name(bucket), secret.data["password"].str(), bucket.spec.quotaGiB);
+    const std::string password = secret.data["password"].str();
+    if (!claim_storage(bucket, storage, password))
+      return skeg::failed("ForeignStorage", "status.id is another Bucket's");
+    storage.ensure(bucket.status.id, password, bucket.spec.quotaGiB);
     return skeg::done();
   };
 
   const auto clean_up = [storage](const Bucket& bucket, skeg::Pass<Bucket>& pass) {
-    if (bucket.status.id.empty() || pass.orphaning() || names_foreign_storage(bucket, storage)) return skeg::done();
-    storage.destroy(bucket.status.id);
+    if (bucket.status.id.empty() || pass.orphaning()) return skeg::done();
+    Secret secret = pass.get<Secret>(secret_name(bucket)).value_or(Secret{});
+    if (claim_storage(bucket, storage, secret.data["password"].str())) storage.destroy(bucket.status.id);
     return skeg::done();
   };
 

@@ -38,9 +38,6 @@ struct Bucket {
   struct Spec {
     int quotaGiB{};
   } spec{};
-  struct Status {
-    std::string id{};
-  } status{};
 };
 
 void ensure_storage(const std::string& id, int quota);

@@ -1,6 +1,8 @@
 #include <filesystem>
+#include <fstream>
 #include <map>
 
+#include <skeg/control/sha256.hpp>
 #include <skeg/k8s/apps/v1.hpp>
 #include <skeg/k8s/core/v1.hpp>
 
@@ -105,6 +107,19 @@ TEST_F(WidgetOperator, KeepsOneConfigMap) {
 class BucketOperator : public Example {
  protected:
   BucketOperator() : Example("bucket-operator", "Bucket") {}
+
+  void name_storage(const std::string& name, const std::string& id) const {
+    objects().patch(name, Patch::merge({{"status", {{"id", id}}}}), {.subresource = "status"});
+  }
+
+  bool is_refused(const std::string& name) const {
+    return eventually([&] { return status(name).dump().find("ForeignStorage") != std::string::npos; });
+  }
+
+  void remove(const std::string& name) const {
+    objects().remove(name);
+    objects().wait_for_removal(name);
+  }
 };
 
 TEST_F(BucketOperator, KeepsItsPasswordAndCleansUpEvenIfDeletedWhileItWasDown) {
@@ -142,32 +157,59 @@ TEST_F(BucketOperator, ABucketThatNamesAnothersStorageNeitherChangesNorDestroysI
   const auto settings = [&] { return detail::read_file(root.path() / id / "settings", 1); };
   const std::string before = settings();
 
-  objects().patch("thief", Patch::merge({{"status", {{"id", id}}}}), {.subresource = "status"});
+  name_storage("thief", id);
   put("thief", {{"quotaGiB", 2}});
-  EXPECT_TRUE(eventually([&] { return status("thief").dump().find("ForeignStorage") != std::string::npos; }));
-  objects().remove("thief");
-  objects().wait_for_removal("thief");
+  EXPECT_TRUE(is_refused("thief"));
+  remove("thief");
   EXPECT_EQ(settings(), before);
-  objects().remove("victim");
-  objects().wait_for_removal("victim");
+  remove("victim");
 }
 
-TEST_F(BucketOperator, DestroysNoStorageWhileItsTagCannotBeRead) {
+TEST_F(BucketOperator, NoBucketTakesTheIdOfOneThatIsYetToCome) {
   const detail::ScratchFolder root;
+  put("early", {{"quotaGiB", 1}});
+  name_storage("early", Sha256(home + "/late").hex().substr(0, 32));
   start({.env = {{"BUCKET_ROOT", root.path().string()}}});
-  put("b", {{"quotaGiB", 1}});
-  ASSERT_TRUE(becomes_ready("b"));
-  const std::filesystem::path folder = root.path() / status("b")["id"].get<std::string>();
-  // Permissions would not stop root.
-  std::filesystem::remove(folder / "owner");
-  std::filesystem::create_directory(folder / "owner");
+  EXPECT_TRUE(is_refused("early"));
+  put("late", {{"quotaGiB", 1}});
+  EXPECT_TRUE(becomes_ready("late"));
+  for (const char* name : {"early", "late"}) remove(name);
+}
 
-  objects().remove("b");
-  const auto says_why = [&] { return status("b").dump().find("cannot read") != std::string::npos; };
-  ASSERT_TRUE(eventually([&] { return !std::filesystem::exists(folder) || says_why(); }));
-  EXPECT_TRUE(std::filesystem::exists(folder / "settings"));
-  std::filesystem::remove(folder / "owner");
-  objects().wait_for_removal("b");
+TEST_F(BucketOperator, StorageOfTheFirstReleaseBelongsToTheBucketThatHasItsPassword) {
+  const detail::ScratchFolder root;
+  const std::string id = "r4nd0mr4nd0m";
+  const std::filesystem::path settings = root.path() / id / "settings";
+  std::filesystem::create_directory(root.path() / id);
+  std::ofstream(settings) << "password=first\nquota=1\n";
+  for (const char* name : {"thief", "leaver"}) {
+    put(name, {{"quotaGiB", 9}});
+    name_storage(name, id);
+  }
+  objects().patch("leaver", Patch::merge({{"metadata", {{"finalizers", {"skeg.example/bucket"}}}}}));
+  objects().remove("leaver");
+  start({.env = {{"BUCKET_ROOT", root.path().string()}}});
+  objects().wait_for_removal("leaver");
+  EXPECT_TRUE(is_refused("thief"));
+  ASSERT_EQ(detail::read_file(settings, 1), "password=first\nquota=1\n");
+
+  stop();
+  put("old", {{"quotaGiB", 2}});
+  name_storage("old", id);
+  OwnerReference owner{.apiVersion = "skeg.example/v1", .kind = "Bucket"};
+  owner.name = "old";
+  owner.uid = objects().get("old")->metadata.uid;
+  owner.controller = true;
+  admin.create(
+      Secret{.metadata = {.name = "old-password", .ownerReferences = {owner}}, .data = {{"password", "first"}}});
+  start({.env = {{"BUCKET_ROOT", root.path().string()}}});
+  ASSERT_TRUE(eventually([&] { return detail::read_file(settings, 1) == "password=first\nquota=2\n"; }));
+  admin.patch<Secret>("old-password", Patch::merge({{"stringData", {{"password", "second"}}}}));
+  EXPECT_TRUE(eventually([&] { return detail::read_file(settings, 1) == "password=second\nquota=2\n"; }));
+  remove("thief");
+  EXPECT_TRUE(std::filesystem::exists(settings));
+  remove("old");
+  EXPECT_FALSE(std::filesystem::exists(root.path() / id));
 }
 
 class WebhookExample : public Example {
