@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include <skeg/model/codec.hpp>
+#include <skeg/model/json_fields.hpp>
 #include <skeg/model/yaml.hpp>
 
 #include "plans/cli/manager.hpp"
@@ -164,12 +165,11 @@ class Installer {
       if (home != client_.default_namespace()) {
         throw Error("skeg-plans is installed already, in namespace " + home + "; give that with -n");
       }
-      if (is_confined) {
+      if (!is_present && (is_confined || options_.upgrade)) {
         throw Error(
-            "the Deployment of a manager that watched only some namespaces is gone, and a new one would watch "
-            "every namespace; apply the output of `skeg-plans manifests`, or delete the "
-            "MutatingWebhookConfiguration " +
-            webhook.name + " to allow that");
+            "the Deployment of skeg-plans is gone, and with it what confined the manager; apply the output of "
+            "`skeg-plans manifests`, or delete the MutatingWebhookConfiguration " +
+            webhook.name + " to install afresh");
       }
     }
   }
@@ -193,6 +193,11 @@ class Installer {
   void apply(const Json& manifest) const {
     const auto object = decode<Object>(manifest);
     const Client kind = of(object.apiVersion, object.kind);
+    if (text_at(manifest, "spec.strategy.type") == "Recreate") {
+      // An apply would leave the server's defaults for a rolling update, which contradict this.
+      const Json strategy{{"type", "Recreate"}, {"rollingUpdate", nullptr}};
+      kind.patch(object.metadata.name, Patch::merge({{"spec", {{"strategy", strategy}}}}));
+    }
     kind.apply(object, {.force = true});
     if (is_crd(manifest))
       kind.wait_for(object.metadata.name, [](const Object& crd) { return has_condition(crd, "Established"); });

@@ -1,5 +1,6 @@
 #include "plans/cli/manager.hpp"
 
+#include <skeg/model/json_fields.hpp>
 #include <skeg/model/yaml.hpp>
 
 #include "plans/controller/operator.hpp"
@@ -66,10 +67,15 @@ Json keep_settings(const Json& pod, InitOptions& options) {
 }
 
 /// What to give to `manifests`, so that it writes the objects for a Pod with these arguments.
-std::vector<std::string> flags_for_pod(Json arguments) {
-  // It refuses these. The volumes that they need have another field manager, and so they stay.
-  for (const char* flag : {"--metrics-cert-path", "--webhook-cert-path", "--webhook-url"})
-    take_flag(arguments, flag, false);
+std::vector<std::string> flags_for_pod(const Json& pod, Json arguments) {
+  // It refuses these, which stay in the Pod all the same.
+  for (const char* flag : {"--webhook-cert-path", "--webhook-url"}) take_flag(arguments, flag, false);
+  if (!take_flag(arguments, "--metrics-cert-path", false).empty()) {
+    for (const Json& volume : pod.value("volumes", Json::array())) {
+      if (volume.at("name") == "metrics")
+        arguments.insert(arguments.end(), {"--metrics-cert-secret", text_at(volume, "secret.secretName")});
+    }
+  }
   // This is off by default in a Pod, but on in `manifests`. The last mention counts.
   arguments.insert(arguments.begin(), "--leader-elect=false");
   return arguments;
@@ -81,7 +87,8 @@ std::vector<Json> manager_manifests(InitOptions options, const std::string& home
                                     const std::optional<Json>& installed) {
   Json arguments = installed ? keep_settings(*installed, options) : Json::array();
   for (const std::string& flag : take_rights_flags(options, arguments)) arguments.push_back(flag);
-  std::vector<std::string> flags = installed ? flags_for_pod(arguments) : arguments.get<std::vector<std::string>>();
+  std::vector<std::string> flags =
+      installed ? flags_for_pod(*installed, arguments) : arguments.get<std::vector<std::string>>();
   const std::string image = options.image.empty() ? std::string(manager_name) + ":" SKEG_VERSION : options.image;
   flags.insert(flags.end(), {"--image", image, "--namespace", home});
 

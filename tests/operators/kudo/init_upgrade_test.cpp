@@ -7,7 +7,7 @@
 namespace skeg::plans::test {
 namespace {
 
-/// Over a manager in `ops` that watches only `shop`.
+/// `deploy` installs a manager in `ops` that watches only `shop`.
 class KudoInitUpgrade : public Kudo {
  protected:
   KudoInitUpgrade() {
@@ -72,8 +72,18 @@ TEST_F(KudoInitUpgrade, LeavesOffWhatWasTurnedOff) {
   EXPECT_THAT(container("args"), AllOf(HasSubstr("--metrics-secure=false"), Not(HasSubstr("--leader-elect"))));
 }
 
+TEST_F(KudoInitUpgrade, EndsTheSecondReplicaThatTheFirstReleaseAddedWithNoElection) {
+  deploy({"--leader-elect=false"});
+  managed_.kubectl({"patch", "deployment", "skeg-plans", "-n", "ops", "-p",
+                    R"({"spec": {"replicas": 2, "strategy": {"type": "RollingUpdate"}}})"});
+  kudo(upgrade_);
+  EXPECT_EQ(manager("['replicas', 'strategy.type']"), "1 Recreate");
+}
+
 TEST_F(KudoInitUpgrade, KeepsTheCertificateOfTheMetrics) {
   deploy({"--metrics-cert-secret=scraped"});
+  managed_.kubectl({"apply", "--server-side", "--force-conflicts", "-f", "-"},
+                   kudo({"init", "--upgrade", "-n", "ops", "--dry-run"}));
   kudo(upgrade_);
   EXPECT_THAT(container("args"), HasSubstr("--metrics-cert-path=/metrics-certificate"));
   EXPECT_THAT(container("volumeMounts"), HasSubstr("/metrics-certificate"));
@@ -88,8 +98,19 @@ TEST_F(KudoInitUpgrade, RefusesIfItCannotSeeWhatConfinedTheManager) {
   patch_pod(R"({"containers": [{"name": "operator", "$patch": "delete"}, {"name": "manager", "image": "x"}]})");
   EXPECT_THAT(refusal(upgrade_), HasSubstr("has no container named operator"));
   managed_.kubectl({"delete", "deployment", "skeg-plans", "-n", "ops"});
-  EXPECT_THAT(refusal(upgrade_), HasSubstr("would watch every namespace"));
-  EXPECT_THAT(refusal({"init", "-n", "ops"}), HasSubstr("would watch every namespace"));
+  EXPECT_THAT(refusal(upgrade_), HasSubstr("is gone"));
+  EXPECT_THAT(refusal({"init", "-n", "ops"}), HasSubstr("is gone"));
+  EXPECT_EQ(rights(), before);
+}
+
+TEST_F(KudoInitUpgrade, GivesNoAccountInPlaceOfTheOneThatADeletedDeploymentNamed) {
+  managed_.kubectl({"create", "serviceaccount", "small", "-n", "ops"});
+  const std::vector<std::string> install{"init", "-n", "ops", "--kudo-image", "x", "--service-account", "small"};
+  kudo(install);
+  const std::string before = rights();
+  managed_.kubectl({"delete", "deployment", "skeg-plans", "-n", "ops"});
+  EXPECT_THAT(refusal(upgrade_), HasSubstr("is gone"));
+  kudo(install);
   EXPECT_EQ(rights(), before);
 }
 
