@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <random>
 #include <string>
 
@@ -73,8 +74,8 @@ class Storage {
   bool accepts(const std::string& id, const std::string& password) const {
     if (!fs::exists(root / id / "settings")) return true;
     std::ifstream settings(root / id / "settings");
-    std::string line;
-    return std::getline(settings, line) && line == "password=" + password;
+    const std::string text(std::istreambuf_iterator<char>(settings), {});
+    return !password.empty() && text.starts_with("password=" + password + "\nquota=");
   }
 };
 
@@ -113,7 +114,11 @@ skeg::Operator make_operator(const Storage& storage) {
   const auto clean_up = [storage](const Bucket& bucket, skeg::Pass<Bucket>& pass) {
     if (bucket.status.id.empty() || pass.orphaning()) return skeg::done();
     Secret secret = pass.get<Secret>(secret_name(bucket)).value_or(Secret{});
-    if (claim_storage(bucket, storage, secret.data["password"].str())) storage.destroy(bucket.status.id);
+    if (claim_storage(bucket, storage, secret.data["password"].str())) {
+      storage.destroy(bucket.status.id);
+    } else {
+      pass.log().warning("the storage {} stays, as nothing shows that it is this Bucket's", bucket.status.id);
+    }
     return skeg::done();
   };
 

@@ -181,7 +181,7 @@ TEST_F(BucketOperator, StorageOfTheFirstReleaseBelongsToTheBucketThatHasItsPassw
   const std::string id = "r4nd0mr4nd0m";
   const std::filesystem::path settings = root.path() / id / "settings";
   std::filesystem::create_directory(root.path() / id);
-  std::ofstream(settings) << "password=first\nquota=1\n";
+  std::ofstream(settings) << "password=first\n\nquota=1\n";  // As `echo` ends a password.
   for (const char* name : {"thief", "leaver"}) {
     put(name, {{"quotaGiB", 9}});
     name_storage(name, id);
@@ -190,8 +190,9 @@ TEST_F(BucketOperator, StorageOfTheFirstReleaseBelongsToTheBucketThatHasItsPassw
   objects().remove("leaver");
   start({.env = {{"BUCKET_ROOT", root.path().string()}}});
   objects().wait_for_removal("leaver");
+  EXPECT_TRUE(process->wait_for_output("the storage " + id + " stays"));
   EXPECT_TRUE(is_refused("thief"));
-  ASSERT_EQ(detail::read_file(settings, 1), "password=first\nquota=1\n");
+  ASSERT_EQ(detail::read_file(settings, 1), "password=first\n\nquota=1\n");
 
   stop();
   put("old", {{"quotaGiB", 2}});
@@ -201,9 +202,9 @@ TEST_F(BucketOperator, StorageOfTheFirstReleaseBelongsToTheBucketThatHasItsPassw
   owner.uid = objects().get("old")->metadata.uid;
   owner.controller = true;
   admin.create(
-      Secret{.metadata = {.name = "old-password", .ownerReferences = {owner}}, .data = {{"password", "first"}}});
+      Secret{.metadata = {.name = "old-password", .ownerReferences = {owner}}, .data = {{"password", "first\n"}}});
   start({.env = {{"BUCKET_ROOT", root.path().string()}}});
-  ASSERT_TRUE(eventually([&] { return detail::read_file(settings, 1) == "password=first\nquota=2\n"; }));
+  ASSERT_TRUE(eventually([&] { return detail::read_file(settings, 1) == "password=first\n\nquota=2\n"; }));
   admin.patch<Secret>("old-password", Patch::merge({{"stringData", {{"password", "second"}}}}));
   EXPECT_TRUE(eventually([&] { return detail::read_file(settings, 1) == "password=second\nquota=2\n"; }));
   remove("thief");
