@@ -54,15 +54,16 @@ class Installer {
     const std::optional<Json> installed = installed_pod();
     if (!options_.crd_only) refuse_other_manager(installed.has_value());
     if (installed && !options_.upgrade) throw Error("skeg-plans is installed already; --upgrade replaces it");
+    if (installed) keep_settings(*installed, options_);
     kudo_home_ = find_kudo();
     if (kudo_home_ && !options_.upgrade) throw Error("KUDO's own manager is installed; --upgrade replaces it");
-    if (kudo_home_ && !options_.crd_only && !installed) prepare_takeover(*kudo_home_);
+    if (kudo_home_ && !options_.crd_only) prepare_takeover(*kudo_home_);
     std::vector<Json> manifests = manager_manifests(options_, client_.default_namespace(), installed);
     const std::string& account = options_.service_account;
     if (!account.empty() && !of("v1", "ServiceAccount").get_metadata(account)) {
       throw Error("there is no ServiceAccount " + account + " in namespace " + client_.default_namespace());
     }
-    if (options_.image.empty() && !options_.crd_only && !installed) {
+    if (options_.image.empty() && !options_.crd_only) {
       warn("no --kudo-image was given, so the nodes must have the image skeg-plans:" SKEG_VERSION " already");
     }
     std::erase_if(manifests, [&](const Json& manifest) { return has_lost_its_namespace(decode<Object>(manifest)); });
@@ -81,9 +82,11 @@ class Installer {
     if (options_.wait.wanted) deployments().wait_for(manager_name, is_rolled_out, patience());
   }
 
-  void verify() const {
+  void verify() {
+    const std::optional<Json> installed = installed_pod();
+    if (installed) keep_settings(*installed, options_);
     std::vector<std::string> faults;
-    for (const Json& manifest : manager_manifests(options_, client_.default_namespace(), installed_pod())) {
+    for (const Json& manifest : manager_manifests(options_, client_.default_namespace(), installed)) {
       const auto wanted = decode<Object>(manifest);
       const std::string shown = wanted.kind + " " + wanted.metadata.name;
       const std::optional<Object> live = find(wanted);

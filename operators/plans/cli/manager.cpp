@@ -56,16 +56,6 @@ const Json& manager_container(const Json& pod) {
   throw unknown("has no container named operator");
 }
 
-/// Fills what the options leave open, and gives the arguments.
-Json keep_settings(const Json& pod, InitOptions& options) {
-  const Json& container = manager_container(pod);
-  if (options.image.empty()) options.image = container.value("image", "");
-  if (options.pull_policy.empty()) options.pull_policy = container.value("imagePullPolicy", "");
-  const std::string account = pod.value("serviceAccountName", "");
-  if (options.service_account.empty() && account != manager_name) options.service_account = account;
-  return container.value("args", Json::array());
-}
-
 /// What to give to `manifests`, so that it writes the objects for a Pod with these arguments.
 std::vector<std::string> flags_for_pod(const Json& pod, Json arguments) {
   // It refuses these, which stay in the Pod all the same.
@@ -83,9 +73,17 @@ std::vector<std::string> flags_for_pod(const Json& pod, Json arguments) {
 
 }  // namespace
 
-std::vector<Json> manager_manifests(InitOptions options, const std::string& home,
+void keep_settings(const Json& pod, InitOptions& options) {
+  const Json& container = manager_container(pod);
+  if (options.image.empty()) options.image = container.value("image", "");
+  if (options.pull_policy.empty()) options.pull_policy = container.value("imagePullPolicy", "");
+  const std::string account = pod.value("serviceAccountName", "");
+  if (options.service_account.empty() && account != manager_name) options.service_account = account;
+}
+
+std::vector<Json> manager_manifests(const InitOptions& options, const std::string& home,
                                     const std::optional<Json>& installed) {
-  Json arguments = installed ? keep_settings(*installed, options) : Json::array();
+  Json arguments = installed ? manager_container(*installed).value("args", Json::array()) : Json::array();
   for (const std::string& flag : take_rights_flags(options, arguments)) arguments.push_back(flag);
   std::vector<std::string> flags =
       installed ? flags_for_pod(*installed, arguments) : arguments.get<std::vector<std::string>>();

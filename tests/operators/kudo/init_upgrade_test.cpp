@@ -55,6 +55,7 @@ TEST_F(KudoInitUpgrade, GivesTheRightsThatTheKeptArgumentsNeedAndNoMore) {
   EXPECT_EQ(container("image"), "x");
   EXPECT_THAT(container("args"), HasSubstr("--watch-namespace=shop"));
   EXPECT_EQ(manager(".replicas"), "2");
+  EXPECT_THAT(refusal({"init", "--verify", "-n", "ops"}), Not(HasSubstr("is missing")));
 
   const std::string printed = kudo({"init", "--upgrade", "-n", "ops", "--kudo-image", "y", "--dry-run", "-o", "yaml"});
   EXPECT_EQ(container("image"), "x");
@@ -112,6 +113,8 @@ TEST_F(KudoInitUpgrade, GivesNoAccountInPlaceOfTheOneThatADeletedDeploymentNamed
   EXPECT_THAT(refusal(upgrade_), HasSubstr("is gone"));
   kudo(install);
   EXPECT_EQ(rights(), before);
+  managed_.kubectl({"delete", "serviceaccount", "small", "-n", "ops"});
+  EXPECT_THAT(refusal(upgrade_), HasSubstr("there is no ServiceAccount small"));
 }
 
 TEST_F(KudoInitUpgrade, PassesOverWatchedNamespacesThatAreGoneAndVerifiesInEach) {
